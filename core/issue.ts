@@ -1,0 +1,92 @@
+/** What a column means to Drover. */
+export const ROLES = ['ready', 'working', 'needs_input', 'review', 'merging', 'done', 'canceled'] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Column names by role. Drover moves no card for a role that has no name. */
+export type Columns = { ready: string } & Partial<Record<Role, string>>;
+
+export const BUILT_IN_COLUMNS = {
+  ready: 'Ready',
+  working: 'In Progress',
+  needs_input: 'Needs Input',
+  review: 'In Review',
+  merging: 'Merging',
+  done: 'Done',
+  canceled: 'Canceled',
+} as const satisfies Columns;
+
+export const BUILT_IN_COLUMN_NAMES: readonly string[] = ['Backlog', ...Object.values(BUILT_IN_COLUMNS)];
+
+export interface Issue {
+  /** Stable for the issue's whole life, and made of `[A-Za-z0-9._-]`. */
+  id: string;
+  /** What people call it, such as `ENG-12`. It can change. */
+  identifier: string;
+  title: string;
+  description: string;
+  url: string | null;
+  /** The column's name, as the board spells it. */
+  column: string;
+  /** Set when the board itself counts the issue as finished, whatever its column is called. */
+  closed: 'done' | 'canceled' | null;
+  labels: string[];
+  /** 1 is the most urgent and 4 the least; null is none. */
+  priority: number | null;
+  /** The issues that block this one and are not finished. */
+  blockers: { id: string; identifier: string }[];
+  /** Epoch milliseconds on the board's clock. */
+  createdAt: number;
+  updatedAt: number;
+}
+
+export interface Person {
+  /** For display. */
+  name: string;
+  /** What `permissions.people` may call them: names that the service keeps unique, such as a login or an email. */
+  handles: string[];
+  /** An operator holds Drover's own token; a member can write to the board or repository. */
+  standing: 'operator' | 'member' | 'bot' | 'outsider';
+}
+
+export const OPERATOR: Person = { name: 'operator', handles: [], standing: 'operator' };
+
+/** A comment on an issue by anyone but Drover. */
+export interface Comment {
+  id: string;
+  issueId: string;
+  author: Person;
+  body: string;
+  /** It sits in a thread that one of Drover's comments began. */
+  repliesToDrover: boolean;
+  createdAt: number;
+}
+
+export function sameName(a: string, b: string): boolean {
+  return a.trim().toLowerCase() === b.trim().toLowerCase();
+}
+
+/** What the card's position means, or `unmapped` for a column that Drover has no use for. */
+export function roleOf(issue: Issue, columns: Columns): Role | 'unmapped' {
+  const named = ROLES.find((role) => columns[role] !== undefined && sameName(columns[role], issue.column));
+  return issue.closed ?? named ?? 'unmapped';
+}
+
+export function hasLabels(issue: Issue, labels: readonly string[]): boolean {
+  return labels.every((wanted) => issue.labels.some((label) => sameName(label, wanted)));
+}
+
+/** Whether a person may start and steer work. An empty list allows every member, and no bot. */
+export function isAllowed(person: Person, people: readonly string[]): boolean {
+  if (person.standing === 'operator') return true;
+  if (people.length === 0) return person.standing === 'member';
+  return people.some((listed) => person.handles.some((handle) => sameName(handle, listed.replace(/^@/, ''))));
+}
+
+/** 0 for the most urgent issues, up to 4 for those with no priority. */
+export function urgencyRank(issue: Pick<Issue, 'priority'>): number {
+  return (issue.priority ?? 5) - 1;
+}
+
+export function byPriorityThenAge(a: Issue, b: Issue): number {
+  return urgencyRank(a) - urgencyRank(b) || a.createdAt - b.createdAt;
+}

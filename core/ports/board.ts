@@ -1,0 +1,79 @@
+import type { Comment, Issue, Person } from '../issue.ts';
+
+export interface BoardChanges {
+  /** May repeat issues from earlier polls. Those in `recheck` are always here or in `gone`. */
+  issues: Issue[];
+  /** New and edited comments, oldest first. May repeat earlier ones. */
+  comments: Comment[];
+  /** Ids from `recheck` that were deleted or have left the board's scope. */
+  gone: string[];
+  cursor: string;
+}
+
+/**
+ * A project board. Every method throws an `Outage` or a `Refusal` when it fails, and every write names an end
+ * state, so it is safe to repeat after a lost reply. Reads never return Drover's own comments.
+ */
+export interface Board {
+  /** Checks the credentials, scope and column names. Throws a `Misconfiguration` that lists the valid choices. */
+  connect(): Promise<void>;
+  /**
+   * What changed since `cursor`, plus the present state of at most 50 issues to `recheck`. With no cursor it gives
+   * the issues in the ready column. When little changed it costs one request, however large the board.
+   */
+  poll(cursor: string | null, recheck: readonly string[]): Promise<BoardChanges>;
+  /** Null when the issue is gone. */
+  issue(id: string): Promise<Issue | null>;
+  /** The whole thread, oldest first. */
+  comments(issueId: string): Promise<Comment[]>;
+  /** Who put the card in its present column, or null when the board cannot tell. */
+  lastMover(issueId: string): Promise<Person | null>;
+  /** Returns the issue as it is after the move. */
+  ensureColumn(issueId: string, column: string): Promise<Issue>;
+  /** Creates the issue's comment with this key, or edits it to have this body. */
+  ensureComment(issueId: string, key: string, body: string): Promise<void>;
+  /** Shows that a comment was received, where the board has reactions. */
+  ensureReceipt(issueId: string, commentId: string): Promise<void>;
+  ensureLink(issueId: string, link: { url: string; title: string }): Promise<void>;
+}
+
+export interface IssueFields {
+  title: string;
+  description: string;
+  column: string;
+  labels: string[];
+  priority: number | null;
+  /** Identifiers. */
+  blockedBy: string[];
+}
+
+export interface CardComment {
+  id: string;
+  /** `drover` for Drover's own. */
+  author: string;
+  body: string;
+  createdAt: number;
+  received: boolean;
+}
+
+/** An issue on the built-in board, with all that people see on it. */
+export interface Card extends Issue {
+  /** Identifiers of all its blockers, finished or not. */
+  blockedBy: string[];
+  links: { url: string; title: string }[];
+  comments: CardComment[];
+}
+
+/**
+ * The built-in board, which people edit through Drover. Identifiers and columns match whatever their case. An
+ * unknown column or blocker throws a `Refusal`; an unknown identifier gives null.
+ */
+export interface BuiltInBoard extends Board {
+  /** Oldest first. */
+  cards(): Promise<Card[]>;
+  card(identifier: string): Promise<Card | null>;
+  create(fields: Pick<IssueFields, 'title'> & Partial<IssueFields>): Promise<Card>;
+  update(identifier: string, fields: Partial<IssueFields>): Promise<Card | null>;
+  /** Adds a comment by the operator. */
+  addComment(identifier: string, body: string): Promise<CardComment | null>;
+}

@@ -1,0 +1,78 @@
+import type { CiFailure, Feedback, PullRequest } from '../pull-request.ts';
+
+export interface PullRequestContent {
+  branch: string;
+  base: string;
+  title: string;
+  /** The whole body of a new pull request. It holds `section`, marked by `markSection`. */
+  body: string;
+  /** What replaces Drover's part of the body when the pull request exists already. */
+  section: string;
+  draft: boolean;
+}
+
+export type MergeResult =
+  | { kind: 'merged' }
+  /** In the forge's merge queue. */
+  | { kind: 'queued' }
+  /** The head is no longer the commit that was asked for. */
+  | { kind: 'head_moved' }
+  /** Not allowed now. `why` is a sentence for the person who asked. */
+  | { kind: 'blocked'; why: string };
+
+/** The most pull requests that one call to `watch` takes. */
+export const WATCH_BATCH = 50;
+
+/**
+ * One repository's pull requests. Every method throws an `Outage` or a `Refusal` when it fails, and every write
+ * names an end state, so it is safe to repeat after a lost reply. Reads never return Drover's own comments.
+ */
+export interface Forge {
+  /** Checks the credentials and the repository. Throws a `Misconfiguration` that says what to change. */
+  connect(): Promise<void>;
+  /**
+   * Opens the branch's pull request, or replaces Drover's section in the one that is open, whose title and draft
+   * state belong to people from then on.
+   */
+  ensurePullRequest(content: PullRequestContent): Promise<PullRequest>;
+  /** Replaces Drover's section of a pull request in any state. */
+  ensureSection(number: number, section: string): Promise<void>;
+  /** The present state of each, at the cost of one cheap request. Those that do not exist are left out. */
+  watch(numbers: readonly number[]): Promise<PullRequest[]>;
+  /** All of it, oldest first. */
+  feedback(number: number): Promise<Feedback[]>;
+  /** The details behind `pull.failingChecks`. */
+  ciFailures(pull: PullRequest): Promise<CiFailure[]>;
+  /** Posts once for each key: in an inline thread, or in the conversation when `thread` is null. */
+  ensureReply(number: number, reply: { key: string; thread: string | null; body: string }): Promise<void>;
+  /** Asks these people to look again, passing over any that the forge will not ask. */
+  ensureReviewRequested(number: number, handles: readonly string[]): Promise<void>;
+  /** Merges exactly `headSha`, by a method that the repository allows or through its merge queue. */
+  ensureMerged(number: number, headSha: string): Promise<MergeResult>;
+  /** Closes it unless it has merged. */
+  ensureClosed(number: number): Promise<void>;
+}
+
+export interface LocalReview {
+  verdict: 'approve' | 'request_changes';
+  body: string;
+  comments: { path: string; line: number; body: string }[];
+}
+
+/** A pull request on the local forge, with all that people see on it. */
+export interface LocalPullRequest extends Pick<PullRequest, 'number' | 'url' | 'state' | 'headSha'> {
+  branch: string;
+  base: string;
+  title: string;
+  body: string;
+  draft: boolean;
+  reviews: Feedback[];
+  replies: { thread: string | null; body: string }[];
+}
+
+/** The forge that keeps pull requests itself, so people read and review them through Drover. */
+export interface LocalForge extends Forge {
+  read(number: number): Promise<LocalPullRequest | null>;
+  /** Adds a review by the operator. Throws a `Refusal` if it is not open, or a comment's file or line is not there. */
+  submitReview(number: number, review: LocalReview): Promise<Feedback>;
+}

@@ -1,0 +1,63 @@
+import { Outage } from '../errors.ts';
+import type { Price } from '../settings.ts';
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** As the model wrote them, so not always JSON. */
+  arguments: string;
+}
+
+export interface AssistantMessage {
+  role: 'assistant';
+  text: string;
+  toolCalls: ToolCall[];
+  /** Plain JSON that the provider needs back, such as its reasoning. Other models ignore it. */
+  replay?: unknown;
+}
+
+export type Message =
+  { role: 'user'; text: string } | AssistantMessage | { role: 'tool'; callId: string; output: string };
+
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  /** JSON Schema. */
+  parameters: Record<string, unknown>;
+}
+
+export interface ModelRequest {
+  system: string;
+  messages: readonly Message[];
+  tools: readonly ToolDefinition[];
+  maxOutputTokens: number;
+  /** The same for every call of a conversation, to help the provider's prompt cache. */
+  cacheKey: string;
+}
+
+export interface TokenUsage {
+  /** Includes `cachedTokens`. */
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+}
+
+export interface ModelReply {
+  message: AssistantMessage;
+  /** The output cap cut the reply short, so its tool calls must not run. */
+  truncated: boolean;
+  /** Null when the provider did not say. */
+  usage: TokenUsage | null;
+}
+
+/** The provider accepted a call and then broke off, so it may charge for it. */
+export class BrokenReply extends Outage {}
+
+export interface Model {
+  readonly name: string;
+  /** Null when neither the settings nor the price table know. */
+  readonly price: Price | null;
+  readonly contextWindow: number | null;
+  /** One streamed call, with no retry. Throws an `Outage`, a `Refusal`, or the signal's reason. */
+  complete(request: ModelRequest, signal: AbortSignal): Promise<ModelReply>;
+}

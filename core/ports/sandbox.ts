@@ -1,0 +1,86 @@
+import type { SandboxSettings } from '../settings.ts';
+
+export interface Command {
+  /** Run as it is, with no shell, in the workspace. */
+  argv: readonly string[];
+  /** Added to the sandbox's environment. */
+  env?: Record<string, string>;
+  /** Without it, standard input is empty. */
+  stdin?: Uint8Array | AsyncIterable<Uint8Array>;
+  /** The command's whole process group is killed when this passes. */
+  timeoutMs: number;
+  /** Of a longer output, the first and last halves of this many bytes are kept. */
+  maxOutputBytes: number;
+  /** Send standard error to `stdout` too, in the order written. */
+  mergeOutput?: boolean;
+}
+
+export interface Output {
+  bytes: Uint8Array;
+  /** How many bytes were dropped from the middle of `bytes`. */
+  omitted: number;
+}
+
+export interface CommandResult {
+  /** 128 plus the signal's number for a killed command, and 127 for a program that is not there. */
+  exitCode: number;
+  timedOut: boolean;
+  /** The sandbox's memory limit killed a process while the command ran. */
+  outOfMemory: boolean;
+  stdout: Output;
+  stderr: Output;
+}
+
+export interface NetworkPolicy {
+  /** `host` (ports 80 and 443), `host:port` or `*.domain`. A private address is reached only if listed exactly. */
+  hosts: readonly string[];
+  /** Also allow every host that has a public address. */
+  anyPublicHost: boolean;
+}
+
+export interface NetworkUse {
+  /** Each in the form that would allow it in `NetworkPolicy.hosts`. */
+  reached: string[];
+  refused: string[];
+}
+
+/** The sandbox died or broke its protocol. A fresh one can continue from the last checkpoint. */
+export class SandboxLost extends Error {}
+
+/** A file operation failed for a reason that the agent can act on. The message is fit for the model. */
+export class FileError extends Error {}
+
+/** One isolated machine. After `close`, or once the signal given to `open` aborts, every call rejects. */
+export interface Sandbox {
+  /** The absolute path of the workspace, which starts as an empty, writable folder. */
+  readonly workspace: string;
+  /** Resolves when the command exits, even if it left background processes, which live until `close`. */
+  exec(command: Command): Promise<CommandResult>;
+  /** Relative paths start at the workspace. Throws a `FileError` for a file longer than `maxBytes`. */
+  readFile(path: string, maxBytes: number): Promise<Uint8Array>;
+  /** Creates missing folders, and keeps the mode of an existing file. */
+  writeFile(path: string, content: Uint8Array): Promise<void>;
+  /** Nothing is allowed at first. Connections that were opened under the earlier policy are cut. */
+  setNetwork(policy: NetworkPolicy): void;
+  /** The hosts tried since the last call of this method. */
+  takeNetworkUse(): NetworkUse;
+  /** Ends every process and removes every file. Never throws, and is safe to repeat. */
+  close(): Promise<void>;
+}
+
+export interface SandboxRequest {
+  settings: Omit<SandboxSettings, 'env'>;
+  /** With Drover's own non-interactive and proxy settings, the whole environment of every command. */
+  env: Record<string, string>;
+  /** Labels the container. */
+  runId: string;
+  /** Told of slow work, such as building the image, in a line fit for a person. */
+  onProgress(line: string): void;
+  /** Aborting closes the sandbox, and calls in flight reject with the signal's reason. */
+  signal: AbortSignal;
+}
+
+export interface Sandboxes {
+  /** Throws an `Outage` when the engine is down, and a `Refusal` when the image cannot be had or started. */
+  open(request: SandboxRequest): Promise<Sandbox>;
+}

@@ -1,0 +1,58 @@
+import type { Person } from './issue.ts';
+
+export interface PullRequest {
+  number: number;
+  url: string;
+  state: 'open' | 'merged' | 'closed';
+  headSha: string;
+  /** The head of the base branch, as far as the forge has noticed. */
+  baseSha: string;
+  /** True only once the forge has found a conflict with the base. */
+  conflicted: boolean;
+  /** Names of the check runs and commit statuses that have failed on `headSha`, sorted. */
+  failingChecks: string[];
+  /** Opaque. It changes whenever there may be new feedback. */
+  feedbackRevision: string;
+}
+
+export interface CiFailure {
+  name: string;
+  /** The step that failed, where the service has steps. */
+  step: string | null;
+  url: string | null;
+  /** The part of the log that shows the failure, at most a few thousand characters. Empty if there is no log. */
+  log: string;
+  /** A check of the same name fails on the head of the base branch too. */
+  failsOnBase: boolean;
+}
+
+export interface InlineComment {
+  /** What `ensureReply` takes to answer in this comment's thread. */
+  thread: string;
+  path: string;
+  line: number | null;
+  hunk: string;
+  body: string;
+}
+
+/** Something said on a pull request by anyone but Drover. A review appears once it is submitted, and whole. */
+export type Feedback = { id: string; author: Person; body: string; createdAt: number } & (
+  | { kind: 'comment' }
+  | { kind: 'review'; verdict: 'approve' | 'request_changes' | 'comment'; comments: InlineComment[] }
+);
+
+const SECTION_START = '<!-- drover:start -->';
+const SECTION_END = '<!-- drover:end -->';
+
+/** Marks text as Drover's own part of a pull request's body. */
+export function markSection(text: string): string {
+  return `${SECTION_START}\n${text.trim()}\n${SECTION_END}`;
+}
+
+/** Replaces Drover's part of a body and keeps the rest. If a person removed the part, it goes at the end. */
+export function replaceSection(body: string, text: string): string {
+  const end = body.indexOf(SECTION_END, Math.max(0, body.indexOf(SECTION_START)));
+  const start = end < 0 ? -1 : body.lastIndexOf(SECTION_START, end);
+  if (start < 0) return `${body.trimEnd()}\n\n${markSection(text)}`.trimStart();
+  return body.slice(0, start) + markSection(text) + body.slice(end + SECTION_END.length);
+}

@@ -1,0 +1,153 @@
+import type { Columns, Issue } from './issue.ts';
+
+/**
+ * Says where a secret is, never what it is, so settings can be stored and logged: `$NAME` for a variable, or the
+ * path of the key (`models.default.api_key`) for a value written in the workflow file.
+ */
+export interface SecretRef {
+  ref: string;
+}
+
+export interface Secrets {
+  /** Throws a `Misconfiguration` that names the variable when it is unset or empty. */
+  require(secret: SecretRef): string;
+  find(secret: SecretRef): string | undefined;
+}
+
+export type TrackerSettings = { columns: Columns; requiredLabels: string[] } & (
+  | { kind: 'local' }
+  | {
+      kind: 'linear';
+      /** A team's key or name. At least one of `team` and `projectSlug` is set. */
+      team: string | null;
+      projectSlug: string | null;
+      /** `me`, or a user's email, display name or id. */
+      assignee: string | null;
+      apiKey: SecretRef;
+      endpoint: string;
+    }
+);
+
+export type ForgeSettings =
+  { kind: 'local' } | { kind: 'github' /** `owner/name` */; repo: string; apiUrl: string; token: SecretRef };
+
+export interface Check {
+  run: string;
+  timeoutMs: number;
+}
+
+export interface RepoSettings {
+  /** A git URL with no credentials in it, or an absolute path. */
+  url: string;
+  /** `user:password`, percent-encoded, when the URL was written with them. */
+  login: SecretRef | null;
+  /** The issue must carry one of these. Empty: the repository takes the issues that no other one claims. */
+  labels: string[];
+  forge: ForgeSettings;
+  /** Null is the remote's HEAD. */
+  base: string | null;
+  setup: string | null;
+  /** Globs of the files that `setup` reads. Null is the whole tree. */
+  setupInputs: string[] | null;
+  checks: Check[];
+}
+
+/** US dollars per million tokens. */
+export interface Price {
+  input: number;
+  cached: number;
+  output: number;
+}
+
+export interface ModelSettings {
+  name: string;
+  baseUrl: string;
+  /** Null for a server that takes no key. */
+  apiKey: SecretRef | null;
+  api: 'responses' | 'chat';
+  contextWindow: number | null;
+  price: Price | null;
+}
+
+export interface Budget {
+  issueUsd: number;
+  dayUsd: number;
+  issueTokens: number;
+  dayTokens: number;
+  runSteps: number;
+  runMinutes: number;
+  rounds: number;
+}
+
+export interface SandboxSettings {
+  kind: 'docker' | 'host';
+  /** Null is Drover's default image. */
+  image: string | null;
+  cpus: number;
+  memoryBytes: number;
+  /** `sandbox.env` and the variables granted by `permissions.secrets`. */
+  env: Record<string, string | SecretRef>;
+}
+
+export type Verdict = 'allow' | 'ask' | 'deny';
+
+export interface Permissions {
+  /** `host`, `host:port`, `*.domain`, or `setup` for the hosts that setup used on the base branch. */
+  network: string[];
+  /** Globs of paths, judged on the diff. The strictest match counts. */
+  paths: Record<string, Verdict>;
+  push: 'allow' | 'ask';
+  people: string[];
+}
+
+export interface Hooks {
+  afterCreate: string | null;
+  beforeRun: string | null;
+  afterRun: string | null;
+  beforeRemove: string | null;
+  timeoutMs: number;
+}
+
+export interface DeliverySettings {
+  author: { name: string; email: string };
+  signOff: boolean;
+  /** How many times in one run rejected work goes back to the agent before the task waits. */
+  repairs: number;
+}
+
+export interface Settings {
+  tracker: TrackerSettings;
+  pollIntervalMs: number;
+  repos: RepoSettings[];
+  agent: { maxConcurrent: number; planApproval: boolean /** A key of `models`. */; model: string };
+  models: Record<string, ModelSettings>;
+  budget: Budget;
+  sandbox: SandboxSettings;
+  permissions: Permissions;
+  hooks: Hooks;
+  delivery: DeliverySettings;
+  notifyUrl: SecretRef | null;
+  /** A null `url` means a private server in the data directory. */
+  redis: { url: SecretRef | null; prefix: string };
+  server: { host: string; port: number; token: SecretRef | null };
+}
+
+/** A valid `WORKFLOW.md`. Its templates are pure, and throw a `Refusal` when they cannot be rendered. */
+export interface Workflow {
+  /** Changes whenever the file's meaning does. */
+  hash: string;
+  settings: Settings;
+  /** `attempt` is null for a task's first run, and then the number of earlier runs. */
+  prompt(issue: Issue, attempt: number | null): string;
+  /** The branch pattern's output, which may not be a valid name yet. */
+  branch(issue: Issue, slug: string): string;
+  /** A pull request's title, given the one that the agent proposed. */
+  title(issue: Issue, title: string): string;
+}
+
+/** The workflow in force, which follows the file. */
+export interface LiveWorkflow {
+  readonly current: Workflow;
+  /** Calls back after each successful reload. Returns the way to unsubscribe. */
+  onChange(listener: (workflow: Workflow) => void): () => void;
+}

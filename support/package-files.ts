@@ -1,0 +1,13 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const parent = dirname(dirname(fileURLToPath(import.meta.url)));
+
+// Compiled code sits one folder deeper than the source, under `dist/`.
+const root = existsSync(join(parent, 'package.json')) ? parent : dirname(parent);
+
+/** The absolute path of a file that ships with Drover, such as a prompt, given from the top of the package. */
+export function packageFile(path: string): string {
+  return join(root, path);
+}
