@@ -1,0 +1,16 @@
+import type { Git, Mirror, Remote } from '../../core/ports/git.ts';
+import { HostMirror } from './host-mirror.ts';
+
+/** Mirrors kept by this machine's own git program, version 2.34 or later. */
+export class HostGit implements Git {
+  readonly #dir: string;
+
+  /** `dir` holds one bare repository for each URL. Any number of processes may share it. */
+  constructor(options: { dir: string }) {
+    this.#dir = options.dir;
+  }
+
+  mirror(remote: Remote): Mirror {
+    return new HostMirror(this.#dir, remote);
+  }
+}

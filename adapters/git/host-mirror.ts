@@ -1,0 +1,184 @@
+import { Refusal } from '../../core/errors.ts';
+import type { FileChange, Mirror, NewCommit, Remote } from '../../core/ports/git.ts';
+import { BareRepository, objectId } from './bare-repository.ts';
+import { absorbPack, createPack, objectTypes } from './packs.ts';
+import { mergeInScratch } from './scratch-merge.ts';
+import { Transfers } from './transfers.ts';
+
+const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
+
+/** Both git and JavaScript read this. A row of `=` is left out, since it also underlines headings. */
+const CONFLICT_MARKER = '^(<{7}|>{7})( |$)';
+
+export class HostMirror implements Mirror {
+  readonly #repository: BareRepository;
+  readonly #transfers: Transfers;
+
+  constructor(dir: string, remote: Remote) {
+    this.#repository = new BareRepository(dir, remote.url);
+    this.#transfers = new Transfers(this.#repository, remote);
+  }
+
+  defaultBranch(): Promise<string> {
+    return this.#transfers.defaultBranch();
+  }
+
+  fetch(branches: readonly string[], signal?: AbortSignal): Promise<(string | null)[]> {
+    return this.#transfers.fetch(branches, signal);
+  }
+
+  async push(
+    branch: string,
+    commit: string,
+    expected: string | null,
+    signal?: AbortSignal,
+  ): Promise<'pushed' | 'moved'> {
+    if ((await this.#repository.answer(['check-ref-format', `refs/heads/${branch}`])) === null) {
+      throw new Refusal(`${JSON.stringify(branch)} is not a valid branch name.`, 'Choose a name that git accepts.');
+    }
+    if (!(await this.has(commit))) throw new Error(`The mirror does not hold ${commit}, so it cannot push it.`);
+    if (expected !== null && !(await this.isAncestor(expected, commit))) {
+      throw new Refusal(
+        `Pushing ${commit} would drop commits from ${branch}, and Drover never rewrites a branch.`,
+        `Merge ${branch} into the work first.`,
+      );
+    }
+    return this.#transfers.push({ branch, commit, expected, signal });
+  }
+
+  pack(want: readonly string[], have: readonly string[]): AsyncIterable<Uint8Array> {
+    return createPack(this.#repository, want, have);
+  }
+
+  absorb(pack: Uint8Array): Promise<void> {
+    return absorbPack(this.#repository, pack);
+  }
+
+  async has(commit: string): Promise<boolean> {
+    return (await objectTypes(this.#repository, [commit])).get(commit) === 'commit';
+  }
+
+  async commit({ tree, parents, message, author, at }: NewCommit): Promise<string> {
+    const date = `@${Math.floor(at / 1000)} +0000`;
+    const env = {
+      GIT_AUTHOR_NAME: author.name,
+      GIT_AUTHOR_EMAIL: author.email,
+      GIT_AUTHOR_DATE: date,
+      GIT_COMMITTER_NAME: author.name,
+      GIT_COMMITTER_EMAIL: author.email,
+      GIT_COMMITTER_DATE: date,
+    };
+    const args = ['commit-tree', ...parents.flatMap((parent) => ['-p', objectId(parent)]), objectId(tree)];
+    const input = `${message.replaceAll('\0', '').trimEnd()}\n`;
+    return (await this.#repository.output(args, { env, input })).trim();
+  }
+
+  async treeOf(commit: string): Promise<string> {
+    return (await this.#repository.output(['rev-parse', '--verify', `${objectId(commit)}^{tree}`])).trim();
+  }
+
+  async isAncestor(ancestor: string, descendant: string): Promise<boolean> {
+    // The mirror holds whole histories, so a commit that it lacks is no ancestor of any that it has.
+    if (!(await this.has(ancestor))) return false;
+    return (await this.#repository.answer(['merge-base', '--is-ancestor', ancestor, objectId(descendant)])) !== null;
+  }
+
+  async mergeBase(commit: string, others: readonly string[]): Promise<string | null> {
+    if (others.length === 0) return null;
+    return (await this.#repository.answer(['merge-base', objectId(commit), ...others.map(objectId)]))?.trim() ?? null;
+  }
+
+  async mergeTree(ours: string, theirs: string): Promise<string | null> {
+    const base = await this.mergeBase(ours, [theirs]);
+    if (base === null) return null;
+    if (base === ours) return this.treeOf(theirs);
+    if (base === theirs) return this.treeOf(ours);
+    return mergeInScratch(this.#repository, ours, theirs);
+  }
+
+  async changes(from: string, to: string): Promise<FileChange[]> {
+    const raw = await this.#compare(from, to, ['-z', '--raw', '--no-abbrev', '--no-renames']);
+    const entries = raw.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)\0/g);
+    return Array.from(entries, ([, mode = '', id = '', status, path = '']) => ({
+      path,
+      content: status === 'D' ? null : { mode, id },
+    }));
+  }
+
+  async diff(from: string, to: string, path: string): Promise<string> {
+    return isTreePath(path) ? this.#compare(from, to, ['--patch', '--no-renames'], [path]) : '';
+  }
+
+  async leftoverConflicts(tree: string, parents: readonly string[]): Promise<string[]> {
+    const options = ['-z', '--name-only', '--find-renames', `-G${CONFLICT_MARKER}`];
+    const sources = parents.length > 0 ? parents : [EMPTY_TREE];
+    const touched = await Promise.all(sources.map(async (from) => records(await this.#compare(from, tree, options))));
+    const suspects = touched.reduce((common, paths) => common.filter((path) => paths.includes(path)));
+
+    const conflicted: string[] = [];
+    for (const path of suspects) {
+      const markers = await this.#markers(tree, path);
+      const inherited = await Promise.all(parents.map((parent) => this.#markers(parent, path)));
+      const isNew = (marker: string) => inherited.every((old) => timesIn(old, marker) < timesIn(markers, marker));
+      if (markers.some(isNew)) conflicted.push(path);
+    }
+    return conflicted;
+  }
+
+  async listFiles(commit: string, folder: string): Promise<string[]> {
+    const name = folder.replace(/\/$/, '');
+    if (name !== '' && !isTreePath(name)) return [];
+    const entries = await this.#entries(commit, name === '' ? [] : [`${name}/`]);
+    return entries.map(({ path }) => path);
+  }
+
+  async readFile(commit: string, path: string): Promise<string | null> {
+    const [file] = isTreePath(path) ? await this.#entries(commit, [path]) : [];
+    return file === undefined ? null : this.#repository.output(['cat-file', 'blob', file.id]);
+  }
+
+  async subjects(commit: string, count: number): Promise<string[]> {
+    const args = ['log', '-z', '--no-merges', '--format=%s', `--max-count=${count}`, objectId(commit), '--'];
+    return records(await this.#repository.output(args));
+  }
+
+  async #compare(from: string, to: string, options: readonly string[], paths: readonly string[] = []): Promise<string> {
+    const trees = [objectId(from), objectId(to)];
+    return this.#repository.output([
+      'diff-tree',
+      '-r',
+      '--ignore-submodules=none',
+      ...options,
+      ...trees,
+      '--',
+      ...paths,
+    ]);
+  }
+
+  /** Files only: folders and submodules are left out. */
+  async #entries(commit: string, paths: readonly string[]): Promise<{ id: string; path: string }[]> {
+    const listing = await this.#repository.output(['ls-tree', '-z', objectId(commit), '--', ...paths]);
+    return records(listing).flatMap((record) => {
+      const [, id, path] = /^\d+ blob (\w+)\t(.+)$/s.exec(record) ?? [];
+      return id === undefined || path === undefined ? [] : [{ id, path }];
+    });
+  }
+
+  async #markers(tree: string, path: string): Promise<string[]> {
+    const marker = new RegExp(CONFLICT_MARKER);
+    return ((await this.readFile(tree, path)) ?? '').split(/\r?\n/).filter((line) => marker.test(line));
+  }
+}
+
+/** Whether a tree could hold this path. Git would resolve or reject the others, rather than find nothing. */
+function isTreePath(path: string): boolean {
+  return !path.includes('\0') && path.split('/').every((part) => !['', '.', '..'].includes(part));
+}
+
+function records(nullTerminated: string): string[] {
+  return nullTerminated.split('\0').slice(0, -1);
+}
+
+function timesIn(lines: readonly string[], wanted: string): number {
+  return lines.filter((line) => line === wanted).length;
+}

@@ -1,0 +1,142 @@
+import { Refusal } from '../../core/errors.ts';
+import type { Remote } from '../../core/ports/git.ts';
+import { type BareRepository, objectId } from './bare-repository.ts';
+import { type GitCall, type GitResult, runGit } from './git-process.ts';
+import { transferSetup, withoutLogin } from './git-setup.ts';
+import { localPathOf, serviceAt } from './remote-address.ts';
+import { pushRejection, transferFailure } from './transfer-failures.ts';
+
+export interface Push {
+  branch: string;
+  commit: string;
+  expected: string | null;
+  signal: AbortSignal | undefined;
+}
+
+const LISTING_TIMEOUT_MS = 60_000;
+const TRANSFER_TIMEOUT_MS = 30 * 60_000;
+
+/** All that passes between a mirror and its remote. */
+export class Transfers {
+  readonly #repository: BareRepository;
+  readonly #remote: Remote;
+
+  constructor(repository: BareRepository, remote: Remote) {
+    this.#repository = repository;
+    this.#remote = remote;
+  }
+
+  async defaultBranch(): Promise<string> {
+    const listing = await this.#list(['--symref', '--', this.#remote.url, 'HEAD']);
+    const branch = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1];
+    if (branch !== undefined && /^[0-9a-f]+\tHEAD$/m.test(listing)) return branch;
+
+    const service = serviceAt(this.#remote.url);
+    if ((await this.#heads()).size === 0) throw new Refusal(`${service} has no commits.`, 'Push a first commit to it.');
+    throw new Refusal(`${service} has no default branch.`, 'Name the branch to start from in `repos[].base`.');
+  }
+
+  /** One connection when nothing has moved, and two otherwise, however many branches there are. */
+  async fetch(branches: readonly string[], signal?: AbortSignal): Promise<(string | null)[]> {
+    const heads = await this.#heads(signal);
+    const moved = new Map<string, string>();
+    for (const branch of branches) {
+      const head = heads.get(branch);
+      if (head !== undefined && head !== (await this.#repository.fetchedHead(branch))) moved.set(branch, head);
+    }
+    if (moved.size > 0) {
+      await this.#download([...new Set(moved.values())], signal);
+      for (const [branch, head] of moved) await this.#repository.recordFetchedHead(branch, head);
+      await this.#repository.compact();
+    }
+    return branches.map((branch) => heads.get(branch) ?? null);
+  }
+
+  /** Sets the branch to the commit if it is where it is expected. Whether that is a fast-forward is not checked. */
+  async push(push: Push): Promise<'pushed' | 'moved'> {
+    const path = localPathOf(this.#remote.url);
+    if (path === null) return this.#upload(push, []);
+
+    const receiver = (policy: string) => [`--receive-pack=git -c receive.denyCurrentBranch=${policy} receive-pack`];
+    // A branch in the middle of a rebase is not listed as checked out, yet `updateInstead` would rewrite its files.
+    if (!(await this.#isCheckedOut(path, push.branch))) return this.#upload(push, receiver('refuse'));
+    // Git updates a checkout's files before its branch, so the loser of a race would leave its files behind.
+    return this.#repository.withLock('checkout', () => this.#upload(push, receiver('updateInstead')), push.signal);
+  }
+
+  async #heads(signal?: AbortSignal): Promise<Map<string, string>> {
+    const listing = await this.#list(['--heads', '--', this.#remote.url], signal);
+    const matches = listing.matchAll(/^([0-9a-f]+)\trefs\/heads\/([^\n]+)/gm);
+    return new Map(Array.from(matches, ([, id = '', branch = '']) => [branch, id]));
+  }
+
+  async #list(args: readonly string[], signal?: AbortSignal): Promise<string> {
+    const { result, redact } = await this.#run({ args: ['ls-remote', ...args], timeoutMs: LISTING_TIMEOUT_MS, signal });
+    if (result.status !== 0) throw transferFailure(this.#remote.url, redact(result.stderr));
+    return result.stdout;
+  }
+
+  /** Asking by id writes no ref, so fetches have no lock to compete for. */
+  async #download(commits: readonly string[], signal?: AbortSignal): Promise<void> {
+    const { url } = this.#remote;
+    const only = ['--no-tags', '--no-prune', '--no-recurse-submodules', '--no-write-fetch-head', '--no-auto-gc'];
+    const { result, redact } = await this.#run({
+      args: ['fetch', '--quiet', ...only, '--stdin', '--', url],
+      input: `${commits.join('\n')}\n`,
+      timeoutMs: TRANSFER_TIMEOUT_MS,
+      signal,
+    });
+    // Git only warns of this, and may exit as if all were well.
+    if (result.stderr.includes('shallow roots')) {
+      throw new Refusal(
+        `${serviceAt(url)} is a shallow clone, and Drover needs the whole history.`,
+        'Run `git fetch --unshallow` in it, or set `repos[].url` to the repository that it was cloned from.',
+      );
+    }
+    if (result.status !== 0) throw transferFailure(url, redact(result.stderr));
+  }
+
+  async #upload({ branch, commit, expected, signal }: Push, options: readonly string[]): Promise<'pushed' | 'moved'> {
+    const { url } = this.#remote;
+    const ref = `refs/heads/${branch}`;
+    const lease = `--force-with-lease=${ref}:${expected === null ? '' : objectId(expected)}`;
+    const only = ['--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
+    const { result, redact } = await this.#run({
+      args: ['push', '--porcelain', lease, ...only, ...options, '--', url, `${objectId(commit)}:${ref}`],
+      timeoutMs: TRANSFER_TIMEOUT_MS,
+      signal,
+    });
+    if (result.status === 0) return 'pushed';
+
+    const verdict = /^!\t[^\t]+\t(\[(?:remote )?rejected\].*)$/m.exec(result.stdout)?.[1];
+    if (verdict === undefined) throw transferFailure(url, redact(result.stderr));
+    if (verdict === '[rejected] (stale info)') return 'moved';
+
+    // A branch that moves during the push is turned down by the server, in words that differ between servers.
+    const head = (await this.#heads(signal)).get(branch) ?? null;
+    if (head === commit) return 'pushed';
+    if (head !== expected) return 'moved';
+    throw pushRejection(url, branch, redact(`${verdict}\n${result.stderr}`));
+  }
+
+  async #isCheckedOut(path: string, branch: string): Promise<boolean> {
+    const { result } = await this.#run({
+      args: ['worktree', 'list', '--porcelain'],
+      cwd: path,
+      timeoutMs: LISTING_TIMEOUT_MS,
+    });
+    return result.stdout.split('\n').includes(`branch refs/heads/${branch}`);
+  }
+
+  /** Runs git in the mirror, or in the repository at `cwd`. Nothing that it prints may be shown without `redact`. */
+  async #run(
+    call: Omit<GitCall, 'config' | 'env' | 'service'>,
+  ): Promise<{ result: GitResult; redact: (text: string) => string }> {
+    const { url } = this.#remote;
+    const login = await this.#remote.login();
+    const { config, env } = transferSetup(url, login);
+    const gitDir = call.cwd === undefined ? await this.#repository.open() : undefined;
+    const result = await runGit({ ...call, config, env: { ...env, GIT_DIR: gitDir }, service: serviceAt(url) });
+    return { result, redact: (text) => withoutLogin(text, login) };
+  }
+}
