@@ -1,0 +1,200 @@
+import { z } from 'zod';
+import { type Environment, VARIABLE_NAME, variableIn } from './environment.ts';
+import {
+  block,
+  choice,
+  endpoint,
+  expanding,
+  flag,
+  integer,
+  isHttpUrl,
+  list,
+  mapOf,
+  number,
+  numberedList,
+  secret,
+  text,
+  unbuilt,
+  withoutBraces,
+} from './fields.ts';
+import { networkEntry } from './network-entry.ts';
+
+/** The front matter as written, with defaults filled in and every variable read but those that are secrets. */
+export type Written = z.output<ReturnType<typeof frontMatterSchema>>;
+
+// Node fires a longer timer at once.
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const LONGEST_TIMER_MINUTES = Math.floor(LONGEST_TIMER_MS / 60_000);
+
+const milliseconds = integer(1, LONGEST_TIMER_MS);
+const minutes = number(
+  `minutes, above 0 and up to ${LONGEST_TIMER_MINUTES}`,
+  (n) => n > 0 && n <= LONGEST_TIMER_MINUTES,
+);
+const dollars = number('a plain number of US dollars above 0, such as 2.50', (n) => n > 0);
+const rate = number('a plain number of US dollars per million tokens, such as 1.25', (n) => n >= 0);
+const cpus = number('a number of CPUs, such as 2 or 0.5', (n) => n >= 0.01);
+
+const bytes = text
+  .transform((size) => {
+    const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?(?:([kmgt])i?)?b?$/.exec(size.toLowerCase()) ?? [];
+    return Math.round(Number(amount) * 1024 ** ['', 'k', 'm', 'g', 't'].indexOf(unit));
+  })
+  .refine((size) => size >= 6 * 1024 ** 2, 'Expected a size with its unit, such as 512m or 4g, of at least 6m.');
+
+/** Braces keep an `||` or a comment in one command from reaching the next, and let a `cd` carry over. */
+const script = list(text).transform((commands) =>
+  commands.length > 1 ? commands.map((command) => `{\n${command}\n}`).join(' && ') : commands[0],
+);
+
+const branchName = text.regex(/^(?!-)[^\s~^:?*[\\]+$/, 'Expected the name of a branch, which cannot start with "-".');
+const repoName = text.regex(/^[\w.-]+\/[\w.-]+$/, 'Expected owner/name.');
+const person = text.regex(/^[^,]+$/, 'Expected one login or email. Write several as a list: [ana, ben].');
+const hookUrl = secret.refine((url) => variableIn(url) !== undefined || isHttpUrl(url), 'Expected a URL or $NAME.');
+
+const variableName = text
+  .transform((name) => variableIn(name) ?? name)
+  .refine((name) => VARIABLE_NAME.test(name), "Expected a variable's name, such as NPM_TOKEN, and not its value.");
+
+const author = text.transform((written, context) => {
+  const [, name, email] = /^([^<>\n]+?)\s*<([^<>\s]+@[^<>\s]+)>$/.exec(written) ?? [];
+  if (name !== undefined && email !== undefined) return { name, email };
+  context.addIssue('Expected a name and an address: Drover <drover@example.com>.');
+  return z.NEVER;
+});
+
+/**
+ * Every key is optional here, so that a bad value can be set aside and the rest still checked; `settings/` says
+ * which are required. Only fields made with `open` read variables: secrets and shell commands do not.
+ */
+export function frontMatterSchema(env: Environment) {
+  const open = expanding(env);
+  const name = open(text).optional();
+  const names = list(open(text));
+
+  const tracker = block({
+    kind: open(choice(['local', 'linear'], ['github', 'github_project', 'gitea'])).default('local'),
+    provider: block({
+      team: name,
+      project_slug: name,
+      assignee: name,
+      api_key: secret.optional(),
+      endpoint: open(endpoint).optional(),
+      webhook_secret: secret.optional(),
+    }).prefault({}),
+    columns: block({
+      ready: name,
+      working: name,
+      needs_input: name,
+      review: name,
+      merging: name,
+      done: name,
+      canceled: name,
+    }).prefault({}),
+    required_labels: names.default([]),
+  });
+
+  const forge = block(
+    {
+      kind: open(choice(['github', 'local'], ['gitea'])).optional(),
+      repo: open(repoName).optional(),
+      api_url: open(endpoint).optional(),
+      token: secret.optional(),
+    },
+    'kind',
+  );
+
+  const repo = block(
+    {
+      url: name,
+      labels: names.default([]),
+      forge: forge.prefault({}),
+      base: open(branchName).optional(),
+      setup: script.optional(),
+      setup_inputs: names.optional(),
+      checks: numberedList(block({ run: text.optional(), timeout_minutes: open(minutes).default(30) }, 'run')).default(
+        [],
+      ),
+    },
+    'url',
+  );
+
+  const model = block(
+    {
+      name,
+      base_url: open(endpoint).optional(),
+      api_key: secret.optional(),
+      api: open(choice(['responses', 'chat'], ['messages'])).optional(),
+      context_window: open(integer(1)).optional(),
+      price: block({
+        input: open(rate).optional(),
+        cached: open(rate).optional(),
+        output: open(rate).optional(),
+      }).prefault({}),
+    },
+    'name',
+  );
+
+  return block({
+    tracker: tracker.prefault({}),
+    polling: block({ interval_ms: open(milliseconds).default(5000) }).prefault({}),
+    repos: numberedList(repo).default([]),
+    agent: block({
+      kind: open(choice(['builtin'], ['codex', 'claude', 'opencode', 'acp', 'command'])).optional(),
+      command: unbuilt,
+      model: open(text).default('default'),
+      max_concurrent_agents: open(integer(1)).default(4),
+      plan_approval: open(flag).default(false),
+    }).prefault({}),
+    agents: unbuilt,
+    models: mapOf(model),
+    budget: block({
+      issue_usd: open(dollars).default(10),
+      day_usd: open(dollars).default(100),
+      issue_tokens: open(integer(1)).default(20_000_000),
+      day_tokens: open(integer(1)).default(200_000_000),
+      run_steps: open(integer(1)).default(400),
+      run_minutes: open(minutes).default(60),
+      rounds: open(integer(0)).default(5),
+    }).prefault({}),
+    sandbox: block({
+      kind: open(choice(['docker', 'host'])).default('docker'),
+      image: name,
+      cpus: open(cpus).default(2),
+      memory: open(bytes).prefault('4g'),
+      env: mapOf(withoutBraces),
+      services: unbuilt,
+    }).prefault({}),
+    permissions: block({
+      network: list(open(networkEntry)).default(['setup']),
+      secrets: list(variableName).default([]),
+      tools: unbuilt,
+      commands: unbuilt,
+      paths: mapOf(open(choice(['allow', 'ask', 'deny']))),
+      push: open(choice(['allow', 'ask'])).default('allow'),
+      people: list(open(person)).default([]),
+    }).prefault({}),
+    delivery: block({
+      branch: open(text).default('drover/{{ issue.identifier | downcase }}-{{ slug }}'),
+      title: open(text).default('{{ title }}'),
+      author: open(author).prefault('Drover <drover@users.noreply.invalid>'),
+      sign_off: open(flag).default(false),
+      repairs: open(integer(0)).default(3),
+    }).prefault({}),
+    notify: block({ url: hookUrl.optional() }).prefault({}),
+    mcp: unbuilt,
+    hooks: block({
+      after_create: script.optional(),
+      before_run: script.optional(),
+      after_run: script.optional(),
+      before_remove: script.optional(),
+      timeout_ms: open(milliseconds).default(60_000),
+    }).prefault({}),
+    redis: block({ url: secret.optional(), prefix: open(text).default('drover') }).prefault({}),
+    server: block({
+      host: open(text).default('127.0.0.1'),
+      port: open(integer(0, 65_535)).default(4646),
+      token: secret.optional(),
+    }).prefault({}),
+  });
+}

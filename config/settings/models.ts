@@ -1,0 +1,98 @@
+import { sameName } from '../../core/issue.ts';
+import type { ModelSettings, Price, SecretRef } from '../../core/settings.ts';
+import { suggest } from '../../support/spelling.ts';
+import { howToSet } from '../environment.ts';
+import { endpoint } from '../fields.ts';
+import type { Findings } from '../findings.ts';
+import type { KeyPath } from '../key-path.ts';
+import type { Written } from '../schema.ts';
+import type { Context } from './context.ts';
+
+type WrittenModel = Written['models'][string];
+
+const OPENAI_URL = 'https://api.openai.com/v1';
+const OPENAI_KEY = '$OPENAI_API_KEY';
+const DEFAULT_OPENAI_MODEL = 'gpt-6.1-sol';
+const DEFAULT_KEY = ['models', 'default'];
+
+/** The models by name, and the name of the one that agents use unless an issue picks another. */
+export function modelsSettings({ models: written, agent }: Written, context: Context) {
+  const { findings } = context;
+  const all = new Map(Object.entries(written));
+  const lacksDefault = !all.has('default') && !findings.isInDoubt([...DEFAULT_KEY, 'name']);
+  const implied = lacksDefault ? modelFromEnvironment(context) : undefined;
+  if (implied !== undefined && 'model' in implied) all.set('default', implied.model);
+
+  const names = [...all.keys()];
+  const chosen = names.find((name) => sameName(name, agent.model));
+  const isExplained = findings.isInDoubt(['agent', 'model']) || findings.isInDoubt(['models', agent.model, 'name']);
+  if (chosen === undefined && !isExplained) {
+    if (implied !== undefined && 'problem' in implied && sameName(agent.model, 'default')) {
+      const otherwise = names.length === 0 ? '' : ` Or set agent.model to one of: ${names.join(', ')}.`;
+      findings.neededToStart(DEFAULT_KEY, implied.problem + otherwise);
+    } else {
+      const choices = [...new Set(['default', ...names])];
+      findings.error(['agent', 'model'], `"${agent.model}" is not a key of models. ${suggest(agent.model, choices)}`);
+    }
+  }
+  const models = [...all].map(([key, model]) => [key, modelSettings(model, ['models', key], context)] as const);
+  return { models: Object.fromEntries(models), chosen: chosen ?? agent.model };
+}
+
+function modelFromEnvironment({ env }: Context): { model: WrittenModel } | { problem: string } {
+  const name = env.get('DROVER_MODEL')?.trim();
+  const hasKey = env.has('OPENAI_API_KEY');
+  if (!env.has('OPENAI_BASE_URL')) {
+    if (hasKey || name !== undefined) return { model: { name: name ?? DEFAULT_OPENAI_MODEL, price: {} } };
+    const example = 'models: { default: { name: NAME, base_url: URL, api_key: $VARIABLE } }';
+    return { problem: `There is no model. Add the line OPENAI_API_KEY=... to .env, or add "${example}".` };
+  }
+  const url = endpoint.safeParse(env.get('OPENAI_BASE_URL'));
+  if (!url.success) return { problem: `The variable OPENAI_BASE_URL is not usable. ${url.error.issues[0]?.message}` };
+  if (name === undefined) {
+    return { problem: `With OPENAI_BASE_URL, DROVER_MODEL must name the model. ${howToSet('DROVER_MODEL')}` };
+  }
+  return { model: { name, base_url: url.data, api_key: hasKey ? OPENAI_KEY : undefined, price: {} } };
+}
+
+function modelSettings(model: WrittenModel, path: KeyPath, context: Context): ModelSettings {
+  const { findings, keeper } = context;
+  if (model.name === undefined) findings.missing([...path, 'name'], "Give the provider's name for this model.");
+  const baseUrl = model.base_url ?? OPENAI_URL;
+  const atOpenAi = isOpenAi(baseUrl) && !findings.isInDoubt([...path, 'base_url']);
+  const keyPath = [...path, 'api_key'];
+  return {
+    name: model.name ?? '',
+    baseUrl,
+    apiKey: keeper.keepIfWritten(keyPath, model.api_key) ?? (atOpenAi ? openAiKey(keyPath, context) : null),
+    api: model.api ?? (atOpenAi ? 'responses' : 'chat'),
+    contextWindow: model.context_window ?? null,
+    price: priceOf(model.price, [...path, 'price'], findings),
+  };
+}
+
+function openAiKey(path: KeyPath, { env, findings, keeper }: Context): SecretRef {
+  const keyIsFor = env.get('OPENAI_BASE_URL');
+  if (keyIsFor !== undefined && !isOpenAi(keyIsFor) && env.has('OPENAI_API_KEY')) {
+    findings.missing(
+      path,
+      "This model is at OpenAI, but with OPENAI_BASE_URL set, OPENAI_API_KEY may be another provider's key. " +
+        'Give the model its api_key, or its base_url.',
+    );
+  }
+  return keeper.keep(path, OPENAI_KEY);
+}
+
+function isOpenAi(url: string): boolean {
+  return /^https:\/\/([a-z]+\.)?api\.openai\.com(\/|$)/i.test(url);
+}
+
+function priceOf(price: WrittenModel['price'], path: KeyPath, findings: Findings): Price | null {
+  const { input, cached, output } = price;
+  if (input !== undefined && output !== undefined) return { input, cached: cached ?? input, output };
+  if ((input ?? cached ?? output) === undefined) return null;
+  for (const key of ['input', 'output'] as const) {
+    if (price[key] === undefined) findings.missing([...path, key], 'A price needs both input and output.');
+  }
+  return null;
+}

@@ -1,0 +1,53 @@
+import type { Settings } from '../../core/settings.ts';
+import type { Written } from '../schema.ts';
+import type { Context } from './context.ts';
+import { modelsSettings } from './models.ts';
+import { reposSettings } from './repos.ts';
+import { sandboxSettings } from './sandbox.ts';
+import { trackerSettings } from './tracker.ts';
+
+const GUARDED_PATHS = { '.github/workflows/**': 'ask', 'WORKFLOW.md': 'ask' } as const;
+
+/** Applies the rules that span several keys, and exchanges each secret for a reference. */
+export function settingsFrom(written: Written, context: Context): Settings {
+  const { agent, budget, permissions, hooks, delivery, redis, server } = written;
+  const { env, keeper } = context;
+  const { models, chosen } = modelsSettings(written, context);
+  return {
+    tracker: trackerSettings(written.tracker, context),
+    pollIntervalMs: written.polling.interval_ms,
+    repos: reposSettings(written.repos, context),
+    agent: { maxConcurrent: agent.max_concurrent_agents, planApproval: agent.plan_approval, model: chosen },
+    models,
+    budget: {
+      issueUsd: budget.issue_usd,
+      dayUsd: budget.day_usd,
+      issueTokens: budget.issue_tokens,
+      dayTokens: budget.day_tokens,
+      runSteps: budget.run_steps,
+      runMinutes: budget.run_minutes,
+      rounds: budget.rounds,
+    },
+    sandbox: sandboxSettings(written, context),
+    permissions: {
+      network: permissions.network,
+      paths: { ...GUARDED_PATHS, ...permissions.paths },
+      push: permissions.push,
+      people: permissions.people,
+    },
+    hooks: {
+      afterCreate: hooks.after_create ?? null,
+      beforeRun: hooks.before_run ?? null,
+      afterRun: hooks.after_run ?? null,
+      beforeRemove: hooks.before_remove ?? null,
+      timeoutMs: hooks.timeout_ms,
+    },
+    delivery: { author: delivery.author, signOff: delivery.sign_off, repairs: delivery.repairs },
+    notifyUrl: keeper.keepIfWritten(['notify', 'url'], written.notify.url),
+    redis: {
+      url: keeper.keepIfWritten(['redis', 'url'], redis.url ?? (env.has('REDIS_URL') ? '$REDIS_URL' : undefined)),
+      prefix: redis.prefix,
+    },
+    server: { host: server.host, port: server.port, token: keeper.keepIfWritten(['server', 'token'], server.token) },
+  };
+}

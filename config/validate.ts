@@ -1,0 +1,57 @@
+import type { z } from 'zod';
+import { suggest } from '../support/spelling.ts';
+import { type Environment, howToSet } from './environment.ts';
+import { type IssueParams, isMap } from './fields.ts';
+import type { Findings } from './findings.ts';
+import type { KeyPath } from './key-path.ts';
+import { frontMatterSchema, type Written } from './schema.ts';
+
+/** A misspelt key in one of these would silently lift a limit. */
+const STRICT_SECTIONS: readonly unknown[] = ['permissions', 'budget', 'sandbox'];
+
+/** Reports each value that does not fit the schema, removes it from `data`, and returns what the rest means. */
+export function validate(data: unknown, env: Environment, findings: Findings): Written {
+  const schema = frontMatterSchema(env);
+  const holder = { data };
+  for (;;) {
+    const result = schema.safeParse(holder.data ?? null);
+    if (result.success) return result.data;
+    for (const issue of result.error.issues) {
+      report(issue, findings);
+      findings.reject(issue.path);
+      remove(holder, 'data', issue.path);
+    }
+  }
+}
+
+function report(issue: z.core.$ZodIssue, findings: Findings): void {
+  const { path } = issue;
+  const { knownKeys, unsetVariable }: IssueParams = (issue.code === 'custom' && issue.params) || {};
+  if (unsetVariable !== undefined) {
+    findings.neededToStart(path, `The variable ${unsetVariable} is not set. ${howToSet(unsetVariable)}`);
+  } else if (knownKeys !== undefined) {
+    reportUnknownKey(path, knownKeys, findings);
+  } else {
+    findings.error(path, issue.message);
+  }
+}
+
+function reportUnknownKey(path: KeyPath, knownKeys: string[], findings: Findings): void {
+  const key = String(path.at(-1));
+  if (/[:=\s]/.test(key)) {
+    findings.error(path, 'This is not a key. Write "key: value" with plain spaces, and quote text that holds ": ".');
+  } else if (STRICT_SECTIONS.includes(path[0])) {
+    findings.error(path, `Unknown key. ${suggest(key, knownKeys)}`);
+  } else {
+    findings.warn(path, `Unknown key, which is ignored. ${suggest(key, knownKeys)}`);
+  }
+}
+
+/** Removes what is at `path` below `parent[key]`, or the shorthand that stands for it. In a list, it leaves a hole. */
+function remove(parent: object, key: PropertyKey, path: KeyPath): void {
+  const value: unknown = Reflect.get(parent, key);
+  const [step, ...rest] = path;
+  if (step === 0 && !Array.isArray(value)) remove(parent, key, rest);
+  else if (step !== undefined && (isMap(value) || Array.isArray(value))) remove(value, step, rest);
+  else Reflect.deleteProperty(parent, key);
+}

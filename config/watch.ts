@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from 'node:util';
+import { messageOf } from '../core/errors.ts';
+import type { Log } from '../core/ports/log.ts';
+import type { LiveWorkflow, Settings, Workflow } from '../core/settings.ts';
+import { type Diagnostic, formatDiagnostic, isError } from './diagnostics.ts';
+import { type Loaded, workflowFrom } from './load.ts';
+import { secretsFrom, type WorkflowSecrets } from './secrets.ts';
+import { followSources } from './sources.ts';
+
+export interface WatchedWorkflow extends LiveWorkflow {
+  /** Follows reloads, and still resolves the references of earlier versions, which runs in progress hold. */
+  readonly secrets: WorkflowSecrets;
+  /** The errors of the file as it stands. While there are any, `current` is the last good version. */
+  readonly problems: readonly Diagnostic[];
+  close(): void;
+}
+
+/** Keeps a loaded workflow in step with its file and the `.env` beside it. */
+export function watchWorkflow(
+  file: string,
+  first: Loaded,
+  { env, log }: { env: NodeJS.ProcessEnv; log: Log },
+): WatchedWorkflow {
+  const listeners = new Set<(workflow: Workflow) => void>();
+  const secretsNewestFirst = [first.secrets];
+  let current = first.workflow;
+  let problems: Diagnostic[] = [];
+  let isFirstLook = true;
+
+  const close = followSources(file, (sources) => {
+    const { diagnostics, loaded } = workflowFrom(file, sources, { env });
+    // The first look is only there to catch an edit made since `first` was loaded.
+    const isOldNews = isFirstLook && loaded !== null && isSame(loaded, first);
+    isFirstLook = false;
+    if (isOldNews) return;
+
+    problems = diagnostics.filter(isError);
+    for (const diagnostic of diagnostics) log[isError(diagnostic) ? 'error' : 'warn']({}, formatDiagnostic(diagnostic));
+    if (loaded === null) log.warn({ file }, 'The workflow has errors, so its last good settings stay in force');
+    else adopt(loaded);
+  });
+
+  function adopt(next: Loaded): void {
+    const { kept, keys } = needingRestart(first, next, current.settings);
+    for (const key of keys) log.warn({ file, key }, `The change to ${key} needs a restart; its running value is kept`);
+    secretsNewestFirst.unshift(next.secrets);
+    current = { ...next.workflow, settings: { ...next.workflow.settings, ...kept } };
+    log.info({ file, hash: current.hash }, 'Reloaded the workflow');
+    for (const listener of listeners) {
+      try {
+        listener(current);
+      } catch (error) {
+        log.error({ file, err: error }, `Could not apply the reloaded workflow: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  const { redis, server } = first.workflow.settings;
+  const fixedRefs = [redis.url?.ref, server.token?.ref];
+  return {
+    get current() {
+      return current;
+    },
+    get problems() {
+      return problems;
+    },
+    secrets: secretsFrom({
+      find: (secret) =>
+        (fixedRefs.includes(secret.ref) ? [first.secrets] : secretsNewestFirst)
+          .map((secrets) => secrets.find(secret))
+          .find((value) => value !== undefined),
+      values: () => [...new Set(secretsNewestFirst.flatMap((secrets) => secrets.values()))],
+    }),
+    onChange(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+    close,
+  };
+}
+
+function isSame(a: Loaded, b: Loaded): boolean {
+  return a.workflow.hash === b.workflow.hash && isDeepStrictEqual(a.secrets.values(), b.secrets.values());
+}
+
+/** The changed keys that a running process cannot follow, and the settings that it keeps instead. */
+function needingRestart(first: Loaded, next: Loaded, running: Settings): { keys: string[]; kept: Partial<Settings> } {
+  const [before, after] = [fixedAtStart(first), fixedAtStart(next)];
+  const keys = [...after.keys()].filter((key) => after.get(key) !== before.get(key));
+  const { redis, server, tracker } = running;
+  // The rest of `tracker` describes the new kind of board, so none of it can be used.
+  return { keys, kept: { redis, server, ...(keys.includes('tracker.kind') && { tracker }) } };
+}
+
+function fixedAtStart({ workflow, secrets }: Loaded): Map<string, unknown> {
+  const { redis, server, tracker } = workflow.settings;
+  return new Map<string, unknown>([
+    ['tracker.kind', tracker.kind],
+    ['redis.url', redis.url && secrets.find(redis.url)],
+    ['redis.prefix', redis.prefix],
+    ['server.host', server.host],
+    ['server.port', server.port],
+    ['server.token', server.token && secrets.find(server.token)],
+  ]);
+}
