@@ -1,0 +1,23 @@
+import { Misconfiguration } from '../../../core/errors.ts';
+import { isRejection, missingRepository, TOKEN_FIX } from './failures.ts';
+import type { GitHubApi } from './github-api.ts';
+
+/** Throws a `Misconfiguration` unless the token can push to the repository, as far as a read can tell. */
+export async function checkAccess(api: GitHubApi): Promise<void> {
+  const { data, headers } = await api.rest.repos.get(api.repo).catch((error: unknown) => {
+    if (isRejection(error, 404)) throw missingRepository(api.fullName);
+    if (!isRejection(error, 403)) throw error;
+    throw new Misconfiguration(`GitHub keeps this token out of ${api.fullName}: ${error.reason}`, TOKEN_FIX);
+  });
+  if (data.archived) {
+    throw new Misconfiguration(`${api.fullName} is archived.`, 'Unarchive it, or change `url` under `repos`.');
+  }
+
+  // `permissions` describes the token's user, and is all false for an app. Only classic tokens list their scopes.
+  const userOnlyReads = data.permissions?.pull && !data.permissions.push;
+  const scopes = headers['x-oauth-scopes']?.split(/,\s*/);
+  const lacksScope = scopes && !scopes.includes('repo') && !scopes.includes('public_repo');
+  if (userOnlyReads || lacksScope) {
+    throw new Misconfiguration(`The GitHub token may not push to ${api.fullName}.`, TOKEN_FIX);
+  }
+}

@@ -1,0 +1,139 @@
+import { GraphqlResponseError } from '@octokit/graphql';
+import { Octokit } from '@octokit/rest';
+import { z } from 'zod';
+import { Misconfiguration, messageOf, Outage } from '../../../core/errors.ts';
+import type { RateBudget } from '../../../core/ports/rate-budget.ts';
+import { missingRepository, Rejection, SERVICE, TOKEN_FIX } from './failures.ts';
+import { isLimit, waitAfterLimit, waitForAllowance } from './rate-limit.ts';
+
+export interface GitHubOptions {
+  /** `owner/name` */
+  repo: string;
+  apiUrl: string;
+  /** Asked before every request, so that a token can be replaced while Drover runs. */
+  token: () => Promise<string>;
+  rateBudget: RateBudget;
+}
+
+export interface GraphqlError {
+  type?: string;
+  path?: readonly (string | number)[];
+  message: string;
+}
+
+type Reply = Awaited<ReturnType<Octokit['request']>>;
+
+export const PAGE_SIZE = 100;
+
+const DEADLINE_MS = 30_000;
+const API_VERSION = '2022-11-28';
+const STATUS_OF_GRAPHQL_ERROR: Readonly<Record<string, number>> = {
+  FORBIDDEN: 403,
+  INSUFFICIENT_SCOPES: 403,
+  NOT_FOUND: 404,
+  UNPROCESSABLE: 422,
+};
+
+const optionalText = z.string().optional();
+const errorBody = z.object({
+  message: optionalText,
+  errors: z
+    .array(z.string().or(z.object({ message: optionalText, field: optionalText, code: optionalText })))
+    .optional(),
+});
+
+/** Octokit for one repository. Every request has a deadline, obeys the rate budget and fails in Drover's terms. */
+export class GitHubApi {
+  readonly rest: Octokit['rest'];
+  readonly paginate: Octokit['paginate'];
+  /** The parameters that name the repository. */
+  readonly repo: { owner: string; repo: string };
+  readonly fullName: string;
+  readonly #octokit: Octokit;
+  readonly #options: GitHubOptions;
+  #limitStreak = 0;
+
+  constructor(options: GitHubOptions) {
+    const [owner = '', repo = ''] = options.repo.split('/');
+    const ignore = () => {};
+    // Left alone, Octokit prints every failed request, including those that are expected here.
+    const log = { debug: ignore, info: ignore, warn: ignore, error: ignore };
+    const baseUrl = options.apiUrl.replace(/\/+$/, '');
+    this.#octokit = new Octokit({ baseUrl, userAgent: 'drover', log, request: { log } });
+    this.#octokit.hook.wrap('request', async (send, request) => {
+      await options.rateBudget.admit();
+      // Octokit's inner hooks are bound to this very object, so a changed copy would be ignored.
+      request.headers = { ...request.headers, ...(await this.#headers()) };
+      request.request = { signal: AbortSignal.timeout(DEADLINE_MS), ...request.request };
+      const reply = await Promise.resolve(send(request)).catch(replyOfError);
+      await this.#check(reply, `${request.method} ${request.url}`);
+      return reply;
+    });
+    this.#options = options;
+    this.rest = this.#octokit.rest;
+    this.paginate = this.#octokit.paginate;
+    this.repo = { owner, repo };
+    this.fullName = options.repo;
+  }
+
+  /** Runs a GraphQL operation. A field whose error is `tolerated` comes back as null. */
+  async graphql<T>(
+    operation: string,
+    variables: Record<string, unknown> = {},
+    tolerated: (error: GraphqlError) => boolean = () => false,
+  ): Promise<T> {
+    try {
+      return await this.#octokit.graphql<T>(operation, variables);
+    } catch (error) {
+      if (!(error instanceof GraphqlResponseError)) throw error;
+      const problem: GraphqlError | undefined = error.errors?.find((each) => !tolerated(each));
+      if (!problem) return error.data;
+      if (problem.type === 'NOT_FOUND' && problem.path?.join() === 'repository') throw missingRepository(this.fullName);
+      const status = STATUS_OF_GRAPHQL_ERROR[problem.type ?? ''];
+      if (status === undefined) throw new Outage(SERVICE, problem.message);
+      throw new Rejection(status, problem.path?.join('.') ?? 'a query', problem.message);
+    }
+  }
+
+  async #headers() {
+    const token = (await this.#options.token()).trim();
+    // fetch would refuse such a header with a message that quotes it.
+    if (!/^[!-~]+$/.test(token)) throw new Misconfiguration('The GitHub token is empty or malformed.', TOKEN_FIX);
+    return { authorization: `Bearer ${token}`, 'x-github-api-version': API_VERSION };
+  }
+
+  /** Tells the rate budget what the reply says, and throws unless the reply is a usable one. */
+  async #check({ status, headers, data }: Reply, request: string): Promise<void> {
+    const reason = reasonIn(data);
+    if (isLimit(status, headers, reason)) {
+      this.#limitStreak += 1;
+      const retryAt = Date.now() + waitAfterLimit(headers, this.#limitStreak);
+      await this.#options.rateBudget.pauseUntil(retryAt);
+      throw new Outage(SERVICE, 'its rate limit was reached', { retryAt });
+    }
+    this.#limitStreak = 0;
+    const wait = waitForAllowance(headers);
+    if (wait !== null) await this.#options.rateBudget.pauseUntil(Date.now() + wait);
+
+    if (status >= 500 || status === 408) throw new Outage(SERVICE, `it answered with HTTP ${status}`);
+    if (status === 401) throw new Misconfiguration('GitHub does not accept the token. It may have expired.', TOKEN_FIX);
+    if (status >= 300) throw new Rejection(status, request, reason || `HTTP ${status}`);
+    // Octokit hands over a body that broke off as text, and its pager would take that for an empty list.
+    if (status !== 204 && typeof data === 'string') throw new Outage(SERVICE, 'its reply was cut short or not JSON');
+  }
+}
+
+/** Octokit throws for an error status, and also when there was no reply at all. */
+function replyOfError(error: unknown): Reply {
+  if (error instanceof Error && 'response' in error && error.response) return error.response as Reply;
+  throw new Outage(SERVICE, messageOf(error) || 'the connection failed', { cause: error });
+}
+
+/** All that an error's body says, in one line. */
+function reasonIn(data: unknown): string {
+  const { message, errors = [] } = errorBody.safeParse(data).data ?? {};
+  const details = errors.map((error) =>
+    typeof error === 'string' ? error : (error.message ?? `${error.field} is ${error.code}`),
+  );
+  return [message, ...details].filter(Boolean).join(': ').replace(/\s+/g, ' ').trim();
+}

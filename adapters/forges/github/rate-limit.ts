@@ -1,0 +1,27 @@
+type ReplyHeaders = Record<string, string | number | undefined>;
+
+const MINUTE_MS = 60_000;
+const LONGEST_GUESS_MS = 15 * MINUTE_MS;
+
+/** How long until the hourly allowance comes back, if these headers say that it is spent. */
+export function waitForAllowance(headers: ReplyHeaders): number | null {
+  const reset = Number(headers['x-ratelimit-reset']) * 1000;
+  if (Number(headers['x-ratelimit-remaining']) !== 0 || Number.isNaN(reset)) return null;
+  // The reset is on GitHub's clock, which may not agree with ours.
+  const now = Date.parse(String(headers.date)) || Date.now();
+  return Math.max(1000, reset - now);
+}
+
+/** How long to wait after being limited `streak` times in a row. A secondary limit often names no time. */
+export function waitAfterLimit(headers: ReplyHeaders, streak: number): number {
+  const asked = Number(headers['retry-after']) * 1000;
+  if (asked > 0) return asked;
+  return waitForAllowance(headers) ?? Math.min(LONGEST_GUESS_MS, MINUTE_MS * 2 ** (streak - 1));
+}
+
+/** Whether an error is a limit. GitHub uses 403 for missing permissions too, and 200 for anything in GraphQL. */
+export function isLimit(status: number, headers: ReplyHeaders, reason: string): boolean {
+  if (status === 429) return true;
+  if (status === 403 && (headers['retry-after'] !== undefined || waitForAllowance(headers) !== null)) return true;
+  return [200, 403, 422].includes(status) && /\brate limit|abuse detection|submitted too quickly/i.test(reason);
+}
