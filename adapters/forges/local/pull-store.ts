@@ -1,0 +1,114 @@
+import type { Redis } from 'ioredis';
+import { messageOf, Outage, Refusal } from '../../../core/errors.ts';
+import type { Feedback, PullRequest } from '../../../core/pull-request.ts';
+
+export interface StoredPull extends Pick<PullRequest, 'number' | 'state' | 'headSha' | 'baseSha' | 'conflicted'> {
+  /** The repository's URL. */
+  repository: string;
+  branch: string;
+  base: string;
+  title: string;
+  body: string;
+  draft: boolean;
+  /** Drover has set out to merge `headSha`. Saved before the push, in case nothing can be saved after it. */
+  mergeBegun: boolean;
+  reviews: Feedback[];
+  replies: { key: string; thread: string | null; body: string }[];
+}
+
+const TIMEOUT_MS = 30_000;
+
+/** KEYS: pull, open branches. ARGV: number, branch, pull. Returns the number of the branch's open pull request. */
+const CREATE = `
+if redis.call('HSETNX', KEYS[2], ARGV[2], ARGV[1]) == 1 then redis.call('SET', KEYS[1], ARGV[3]) end
+return redis.call('HGET', KEYS[2], ARGV[2])`;
+
+/** KEYS: pull, open branches. ARGV: number, branch, pull as read, pull now, state now. Returns 0 on a lost race. */
+const REPLACE = `
+if redis.call('GET', KEYS[1]) ~= ARGV[3] then return 0 end
+redis.call('SET', KEYS[1], ARGV[4])
+if ARGV[5] ~= 'open' and redis.call('HGET', KEYS[2], ARGV[2]) == ARGV[1] then redis.call('HDEL', KEYS[2], ARGV[2]) end
+return 1`;
+
+/** One repository's pull requests in Redis. All repositories of a prefix draw their numbers from one counter. */
+export class PullStore {
+  readonly #redis: Redis;
+  readonly #prefix: string;
+  readonly #repository: string;
+  readonly #openBranchesKey: string;
+
+  constructor(redis: Redis, prefix: string, repository: string) {
+    this.#redis = redis;
+    this.#prefix = `${prefix}:forge`;
+    this.#repository = repository;
+    this.#openBranchesKey = `${this.#prefix}:open:${repository}`;
+  }
+
+  /** Leaves out the numbers that are unused, or belong to another repository. */
+  async load(numbers: readonly number[]): Promise<StoredPull[]> {
+    if (numbers.length === 0) return [];
+    const texts = await replyTo(this.#redis.mget(numbers.map((number) => this.#key(number))));
+    return texts.flatMap((text) => this.#parse(text) ?? []);
+  }
+
+  async require(number: number): Promise<StoredPull> {
+    const [pull] = await this.load([number]);
+    if (pull === undefined) throw this.#missing(number);
+    return pull;
+  }
+
+  async findOpen(branch: string): Promise<StoredPull | null> {
+    const number = await replyTo(this.#redis.hget(this.#openBranchesKey, branch));
+    return number === null ? null : this.require(Number(number));
+  }
+
+  /** Adds the pull request unless its branch has an open one. Returns the number of whichever is open. */
+  async create(fields: Omit<StoredPull, 'number' | 'repository'>): Promise<number> {
+    const number = await replyTo(this.#redis.incr(`${this.#prefix}:last-number`));
+    const pull: StoredPull = { ...fields, number, repository: this.#repository };
+    return Number(await this.#run(CREATE, pull, [JSON.stringify(pull)]));
+  }
+
+  /** Applies `change` atomically. It is called again if another process changed the pull request first. */
+  async update(number: number, change: (pull: StoredPull) => StoredPull): Promise<StoredPull> {
+    for (;;) {
+      const before = await replyTo(this.#redis.get(this.#key(number)));
+      const pull = this.#parse(before);
+      if (before === null || pull === null) throw this.#missing(number);
+      const changed = change(pull);
+      const after = JSON.stringify(changed);
+      if (after === before || (await this.#run(REPLACE, pull, [before, after, changed.state])) === 1) return changed;
+    }
+  }
+
+  #run(script: string, { number, branch }: StoredPull, args: readonly string[]): Promise<unknown> {
+    return replyTo(this.#redis.eval(script, 2, this.#key(number), this.#openBranchesKey, number, branch, ...args));
+  }
+
+  #key(number: number): string {
+    return `${this.#prefix}:pull:${number}`;
+  }
+
+  #parse(text: string | null): StoredPull | null {
+    const pull: StoredPull | null = text === null ? null : JSON.parse(text);
+    return pull?.repository === this.#repository ? pull : null;
+  }
+
+  #missing(number: number): Refusal {
+    return new Refusal(`${this.#repository} has no pull request #${number}.`, 'Check the number and the repository.');
+  }
+}
+
+async function replyTo<T>(command: Promise<T>): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const deadline = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new Error(`no reply in ${TIMEOUT_MS / 1000} s`)), TIMEOUT_MS);
+  });
+  try {
+    return await Promise.race([command, deadline]);
+  } catch (cause) {
+    throw new Outage('Redis', messageOf(cause), { cause });
+  } finally {
+    clearTimeout(timer);
+  }
+}
