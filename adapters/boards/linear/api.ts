@@ -1,0 +1,169 @@
+import { Misconfiguration, messageOf, Outage, Refusal } from '../../../core/errors.ts';
+import type { RateBudget } from '../../../core/ports/rate-budget.ts';
+import { exhaustedFor, limitedFor, serverTime } from './headers.ts';
+
+const DEADLINE_MS = 30_000;
+const PASSING_ERROR_TYPES = ['internal error', 'lock timeout', 'network error', 'bootstrap error'];
+
+export interface Page<Node> {
+  nodes: Node[];
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+}
+
+export interface Reply<Data> {
+  data: Data;
+  /** A time on Linear's clock that is no later than the moment at which it read the data. */
+  askedAt: number;
+}
+
+type Variables = Record<string, unknown>;
+
+interface ErrorBody {
+  message?: string;
+  extensions?: { code?: string; type?: string; userPresentableMessage?: string };
+}
+
+interface FailedResponse {
+  status?: number;
+  headers?: Headers;
+  errors?: ErrorBody[];
+}
+
+type RejectionReason = 'missing' | 'duplicate' | 'forbidden' | 'other';
+
+/** Linear understood a request and would not carry it out. */
+export class Rejection extends Refusal {
+  readonly reason: RejectionReason;
+
+  constructor(reason: RejectionReason, detail: string) {
+    super(
+      `Linear refused a request: ${detail}`,
+      'Check that the issue still exists, and that the key in tracker.provider.api_key may write to its team.',
+    );
+    this.reason = reason;
+  }
+}
+
+/** Linear's GraphQL endpoint, with deadlines, the shared rate budget, and failures sorted into Drover's classes. */
+export class LinearApi {
+  readonly #endpoint: string;
+  readonly #apiKey: string;
+  readonly #rateBudget: RateBudget;
+
+  constructor(options: { endpoint: string; apiKey: string; rateBudget: RateBudget }) {
+    this.#endpoint = options.endpoint;
+    this.#apiKey = options.apiKey.trim();
+    this.#rateBudget = options.rateBudget;
+  }
+
+  async request<Data>(query: string, variables: Variables = {}): Promise<Reply<Data>> {
+    await this.#rateBudget.admit();
+    const client = await this.#clientForOneRequest();
+    const started = performance.now();
+    const response = await client.rawRequest<Data, Variables>(query, variables).catch(async (error: unknown) => {
+      throw await this.#sort(error);
+    });
+    const elapsed = Math.ceil(performance.now() - started);
+    const headers = response.headers ?? new Headers();
+    const pause = exhaustedFor(headers);
+    if (pause !== undefined) await this.#rateBudget.pauseUntil(Date.now() + pause);
+    // The SDK throws on a response that has no data.
+    return { data: response.data as Data, askedAt: serverTime(headers) - elapsed };
+  }
+
+  /**
+   * Every node of a list. The query takes `$after` and names its connection `page`, at the top or inside `parent`.
+   * Given a page that was already read, it carries on from there.
+   */
+  async all<Node>(query: string, variables: Variables = {}, firstPage?: Page<Node>): Promise<Node[]> {
+    const nodes = [...(firstPage?.nodes ?? [])];
+    let position = firstPage?.pageInfo ?? { hasNextPage: true, endCursor: null };
+    while (position.hasNextPage) {
+      const { data } = await this.request<{ page: Page<Node> } | { parent: { page: Page<Node> } }>(query, {
+        ...variables,
+        after: position.endCursor,
+      });
+      const { page } = 'parent' in data ? data.parent : data;
+      nodes.push(...page.nodes);
+      position = page.pageInfo;
+    }
+    return nodes;
+  }
+
+  /** The SDK takes an abort signal for each client, not for each call. */
+  async #clientForOneRequest() {
+    // Checked here because `fetch` would quote a malformed key in its error.
+    if (!/^[!-~]+$/.test(this.#apiKey)) {
+      throw new Misconfiguration(
+        'tracker.provider.api_key is empty, or holds a space or another character that no Linear key has.',
+        'Give the key alone, with no "Bearer" before it.',
+      );
+    }
+    // The SDK is one module that takes 25 MiB, which a process that never calls Linear should not pay.
+    const { LinearClient } = await import('@linear/sdk');
+    try {
+      const signal = AbortSignal.timeout(DEADLINE_MS);
+      return new LinearClient({ apiKey: this.#apiKey, apiUrl: this.#endpoint, signal }).client;
+    } catch {
+      throw wrongEndpoint('is not an https URL');
+    }
+  }
+
+  /** Goes by the body first: Linear sends a rate limit as HTTP 400, and other errors as 200. */
+  async #sort(error: unknown): Promise<Outage | Refusal> {
+    const response = (error as { raw?: { response?: FailedResponse } }).raw?.response;
+    if (response === undefined) return new Outage('Linear', describeSilence(error), { cause: error });
+
+    const { status = 0, headers = new Headers() } = response;
+    const errors = Array.isArray(response.errors) ? response.errors : [];
+    const has = (code: string, type: string) =>
+      errors.some(({ extensions }) => extensions?.code === code || extensions?.type === type);
+
+    if (status === 429 || has('RATELIMITED', 'ratelimited')) {
+      const retryAt = Date.now() + limitedFor(headers);
+      await this.#rateBudget.pauseUntil(retryAt);
+      return new Outage('Linear', 'its rate limit was reached', { retryAt });
+    }
+    if (status === 401 || has('AUTHENTICATION_ERROR', 'authentication error')) {
+      return new Misconfiguration(
+        'Linear does not accept the key in tracker.provider.api_key.',
+        'Create a personal API key in Linear under Settings, Security & access, and put it there.',
+      );
+    }
+    if (errors.length === 0) {
+      return status === 404 || status === 405
+        ? wrongEndpoint(`answered HTTP ${status}`)
+        : new Outage('Linear', `it answered HTTP ${status} with no data`);
+    }
+    const detail = errors.map(describeError).join('; ').replaceAll(this.#apiKey, '[redacted]');
+    if (status >= 500 || PASSING_ERROR_TYPES.some((type) => has('INTERNAL_SERVER_ERROR', type))) {
+      return new Outage('Linear', detail);
+    }
+    return new Rejection(has('FORBIDDEN', 'forbidden') ? 'forbidden' : reasonInWords(detail), detail);
+  }
+}
+
+/** These failures share one code, so only their wording tells them apart. */
+function reasonInWords(detail: string): RejectionReason {
+  if (/entity not found/i.test(detail)) return 'missing';
+  return /conflict on insert|already exists/i.test(detail) ? 'duplicate' : 'other';
+}
+
+function describeError({ message = 'no reason given', extensions }: ErrorBody): string {
+  const explanation = extensions?.userPresentableMessage;
+  return explanation === undefined || explanation === message ? message : `${message} (${explanation})`;
+}
+
+function describeSilence(error: unknown): string {
+  if (!(error instanceof Error)) return messageOf(error);
+  if (error.name === 'TimeoutError') return `it did not answer within ${DEADLINE_MS / 1000} seconds`;
+  // `fetch` says only "fetch failed", and keeps the reason in the cause.
+  return messageOf(error.cause ?? error) || error.message;
+}
+
+function wrongEndpoint(problem: string): Misconfiguration {
+  return new Misconfiguration(
+    `tracker.provider.endpoint ${problem}.`,
+    "Set it to Linear's GraphQL URL, or remove it to use the default.",
+  );
+}

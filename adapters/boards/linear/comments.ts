@@ -1,0 +1,47 @@
+import type { Comment, Person } from '../../../core/issue.ts';
+import { isOwnId } from './own-ids.ts';
+import { BOT_FIELDS, type Credit, EXTERNAL_USER_FIELDS, toPerson, USER_FIELDS } from './people.ts';
+
+export const COMMENT_FRAGMENT = `
+  fragment CommentFields on Comment {
+    id issueId parentId body createdAt updatedAt
+    user { ${USER_FIELDS} }
+    botActor { ${BOT_FIELDS} }
+    externalUser { ${EXTERNAL_USER_FIELDS} }
+  }`;
+
+export const COMMENTS = `
+  query Comments($filter: CommentFilter!, $orderBy: PaginationOrderBy!, $after: String) {
+    page: comments(filter: $filter, orderBy: $orderBy, first: 250, after: $after) {
+      nodes { ...CommentFields }
+      pageInfo { hasNextPage endCursor }
+    }
+  }
+  ${COMMENT_FRAGMENT}`;
+
+const NOBODY: Person = { name: 'a former user', handles: [], standing: 'outsider' };
+
+export interface CommentNode extends Credit {
+  id: string;
+  /** Never null here, since every query filters on the issue. */
+  issueId: string;
+  parentId: string | null;
+  body: string;
+  createdAt: string;
+  updatedAt: string;
+}
+
+/** Those that are not Drover's, oldest first. */
+export function toComments(nodes: readonly CommentNode[]): Comment[] {
+  return nodes
+    .filter((node) => !isOwnId(node.id))
+    .map((node) => ({
+      id: node.id,
+      issueId: node.issueId,
+      author: toPerson(node) ?? NOBODY,
+      body: node.body,
+      repliesToDrover: node.parentId !== null && isOwnId(node.parentId),
+      createdAt: Date.parse(node.createdAt),
+    }))
+    .sort((a, b) => a.createdAt - b.createdAt);
+}

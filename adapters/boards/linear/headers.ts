@@ -1,0 +1,28 @@
+const ALLOWANCES = ['requests', 'complexity', 'endpoint-requests'];
+const DEFAULT_PAUSE_MS = 60_000;
+/** Linear's allowances are hourly, so a longer wait can only be a faulty header. */
+const LONGEST_PAUSE_MS = 3_600_000;
+
+/** When the response was sent, on Linear's clock, rounded down to a second. */
+export function serverTime(headers: Headers): number {
+  return Date.parse(headers.get('date') ?? '') || Date.now();
+}
+
+/** How many milliseconds until every allowance that has run out is restored. Undefined when none has run out. */
+export function exhaustedFor(headers: Headers): number | undefined {
+  const waits = ALLOWANCES.filter((name) => numberIn(headers, `x-ratelimit-${name}-remaining`) <= 0)
+    .map((name) => numberIn(headers, `x-ratelimit-${name}-reset`) - serverTime(headers))
+    .filter((wait) => wait > 0);
+  return waits.length === 0 ? undefined : Math.min(Math.max(...waits), LONGEST_PAUSE_MS);
+}
+
+/** How many milliseconds to stay away after being told that the rate limit was reached. */
+export function limitedFor(headers: Headers): number {
+  const asked = numberIn(headers, 'retry-after') * 1000;
+  return asked > 0 ? Math.min(asked, LONGEST_PAUSE_MS) : (exhaustedFor(headers) ?? DEFAULT_PAUSE_MS);
+}
+
+/** NaN, which fails every comparison, when the header is absent. */
+function numberIn(headers: Headers, name: string): number {
+  return Number.parseFloat(headers.get(name) ?? '');
+}

@@ -1,0 +1,136 @@
+import { Misconfiguration, Refusal } from '../../../core/errors.ts';
+import { type Comment, type Issue, type Person, sameName } from '../../../core/issue.ts';
+import type { Board, BoardChanges } from '../../../core/ports/board.ts';
+import type { RateBudget } from '../../../core/ports/rate-budget.ts';
+import { suggest } from '../../../support/spelling.ts';
+import { LinearApi, Rejection } from './api.ts';
+import { CommentWriter } from './comment-writer.ts';
+import { COMMENTS, type CommentNode, toComments } from './comments.ts';
+import { ISSUE_FRAGMENT, type IssueNode, isOnBoard, toIssue } from './issues.ts';
+import { findLastMover } from './last-mover.ts';
+import { isUuid, ownId } from './own-ids.ts';
+import { pollBoard } from './poll.ts';
+import { type LinearSettings, resolveScope, resolveScopeAndColumns, type Scope } from './scope.ts';
+
+// Columns are read with the issue each time: their ids differ by team, and people add and rename them.
+const ISSUE = `
+  query Issue($filter: IssueFilter!) {
+    issues(filter: $filter, first: 1, includeArchived: true) {
+      nodes { ...IssueFields team { key states(first: 100) { nodes { id name } } } }
+    }
+  }
+  ${ISSUE_FRAGMENT}`;
+
+const MOVE = `
+  mutation Move($id: String!, $stateId: String!) {
+    issueUpdate(id: $id, input: { stateId: $stateId }) { issue { ...IssueFields } }
+  }
+  ${ISSUE_FRAGMENT}`;
+
+const REACT = `
+  mutation React($id: String!, $commentId: String!) {
+    reactionCreate(input: { id: $id, commentId: $commentId, emoji: "eyes" }) { success }
+  }`;
+
+// Linear keeps one attachment for each issue and URL, so creating it again only updates the title.
+const LINK = `
+  mutation Link($issueId: String!, $url: String!, $title: String!) {
+    attachmentCreate(input: { issueId: $issueId, url: $url, title: $title }) { success }
+  }`;
+
+interface IssueWithColumns extends IssueNode {
+  team: { key: string; states: { nodes: { id: string; name: string }[] } };
+}
+
+/** A Linear team or project as a board. Its columns are workflow states. */
+export class LinearBoard implements Board {
+  readonly #settings: LinearSettings;
+  readonly #api: LinearApi;
+  readonly #commentWriter: CommentWriter;
+  #resolving: Promise<Scope> | undefined;
+
+  constructor({ settings, apiKey, rateBudget }: { settings: LinearSettings; apiKey: string; rateBudget: RateBudget }) {
+    this.#settings = settings;
+    this.#api = new LinearApi({ endpoint: settings.endpoint, apiKey, rateBudget });
+    this.#commentWriter = new CommentWriter(this.#api);
+  }
+
+  async connect(): Promise<void> {
+    this.#resolving = Promise.resolve(await resolveScopeAndColumns(this.#api, this.#settings));
+  }
+
+  async poll(cursor: string | null, recheck: readonly string[]): Promise<BoardChanges> {
+    const board = { scope: await this.#scope(), readyColumn: this.#settings.columns.ready };
+    return pollBoard(this.#api, board, cursor, recheck);
+  }
+
+  async issue(id: string): Promise<Issue | null> {
+    const node = await this.#find(id);
+    return node === undefined ? null : toIssue(this.#api, node);
+  }
+
+  async comments(issueId: string): Promise<Comment[]> {
+    if (!isUuid(issueId)) return [];
+    const filter = { issue: { id: { eq: issueId } } };
+    return toComments(await this.#api.all<CommentNode>(COMMENTS, { filter, orderBy: 'createdAt' }));
+  }
+
+  async lastMover(issueId: string): Promise<Person | null> {
+    return isUuid(issueId) ? findLastMover(this.#api, issueId) : null;
+  }
+
+  async ensureColumn(issueId: string, column: string): Promise<Issue> {
+    const node = await this.#find(issueId);
+    if (node === undefined) {
+      throw new Refusal('The issue is no longer on the Linear board.', 'Restore it, or move it back onto the board.');
+    }
+    if (sameName(node.state.name, column)) return toIssue(this.#api, node);
+
+    const stateId = stateIdOf(node.team, column);
+    const { data } = await this.#api.request<{ issueUpdate: { issue: IssueNode } }>(MOVE, { id: issueId, stateId });
+    return toIssue(this.#api, data.issueUpdate.issue);
+  }
+
+  ensureComment(issueId: string, key: string, body: string): Promise<void> {
+    return this.#commentWriter.ensure(issueId, key, body);
+  }
+
+  async ensureReceipt(issueId: string, commentId: string): Promise<void> {
+    try {
+      await this.#api.request(REACT, { id: ownId('receipt', issueId, commentId), commentId });
+    } catch (error) {
+      const nothingToDo = error instanceof Rejection && (error.reason === 'duplicate' || error.reason === 'missing');
+      if (!nothingToDo) throw error;
+    }
+  }
+
+  async ensureLink(issueId: string, { url, title }: { url: string; title: string }): Promise<void> {
+    await this.#api.request(LINK, { issueId, url, title });
+  }
+
+  /** Resolved on first use, and again after a failure, since Linear may have been down when Drover started. */
+  #scope(): Promise<Scope> {
+    this.#resolving ??= resolveScope(this.#api, this.#settings).catch((error: unknown) => {
+      this.#resolving = undefined;
+      throw error;
+    });
+    return this.#resolving;
+  }
+
+  async #find(id: string): Promise<IssueWithColumns | undefined> {
+    if (!isUuid(id)) return undefined;
+    const filter = { ...(await this.#scope()), id: { eq: id } };
+    const { data } = await this.#api.request<{ issues: { nodes: IssueWithColumns[] } }>(ISSUE, { filter });
+    return data.issues.nodes.find(isOnBoard);
+  }
+}
+
+function stateIdOf(team: IssueWithColumns['team'], column: string): string {
+  const state = team.states.nodes.find(({ name }) => sameName(name, column));
+  if (state !== undefined) return state.id;
+  const names = team.states.nodes.map(({ name }) => name);
+  throw new Misconfiguration(
+    `The Linear team ${team.key} has no column "${column}". ${suggest(column, names)}`,
+    'Add the column to that team, or correct tracker.columns.',
+  );
+}
