@@ -58,7 +58,7 @@ function parseYaml(yaml: string): FrontMatter {
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
 
   const faults = [...document.errors.map(describeError), ...findUnquoted(document)];
-  dropSectionsAt(document, faults);
+  dropSectionsAt(document, faults, lineAt);
   keepScalarsAsWritten(document);
 
   let data: unknown = null;
@@ -76,6 +76,8 @@ function parseYaml(yaml: string): FrontMatter {
     .filter((flaw, index, all) => all.findIndex(({ line }) => line === flaw.line) === index);
   return { data, flaws, lineOf: (path) => lineOf(document, path, lineAt) };
 }
+
+type LineAt = (offset: number) => number;
 
 interface Fault {
   offset: number;
@@ -107,7 +109,7 @@ function findUnquoted(document: Document): Fault[] {
 }
 
 /** What the parser makes of a broken top-level section is a guess. The others can still be checked. */
-function dropSectionsAt(document: Document, faults: Fault[]): void {
+function dropSectionsAt(document: Document, faults: Fault[], lineAt: LineAt): void {
   if (faults.length === 0) return;
   if (!isMap(document.contents)) {
     document.contents = null;
@@ -116,7 +118,7 @@ function dropSectionsAt(document: Document, faults: Fault[]): void {
   document.contents.items = document.contents.items.filter(({ key }, index, sections) => {
     const next = sections[index + 1];
     const end = next === undefined ? Number.POSITIVE_INFINITY : startOf(next.key);
-    return !faults.some(({ offset }) => offset >= startOf(key) && offset <= end);
+    return !faults.some(({ offset }) => lineAt(offset) >= lineAt(startOf(key)) && offset <= end);
   });
 }
 
@@ -129,7 +131,7 @@ function keepScalarsAsWritten(document: Document): void {
   });
 }
 
-function lineOf(document: Document, path: KeyPath, lineAt: (offset: number) => number): number | null {
+function lineOf(document: Document, path: KeyPath, lineAt: LineAt): number | null {
   let node: unknown = document.contents;
   let line = path.length === 0 ? lineAt(startOf(node)) : null;
   for (const step of path) {

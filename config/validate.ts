@@ -40,6 +40,8 @@ function reportUnknownKey(path: KeyPath, knownKeys: string[], findings: Findings
   const key = String(path.at(-1));
   if (/[:=\s]/.test(key)) {
     findings.error(path, 'This is not a key. Write "key: value" with plain spaces, and quote text that holds ": ".');
+  } else if (STRICT_SECTIONS.includes(key)) {
+    findings.error(path, `This section belongs at the top level. Take away the indentation before "${key}:".`);
   } else if (STRICT_SECTIONS.includes(path[0])) {
     findings.error(path, `Unknown key. ${suggest(key, knownKeys)}`);
   } else {
