@@ -111,16 +111,6 @@ export class BareRepository {
   }
 }
 
-export function isObjectId(text: string): boolean {
-  return /^[0-9a-f]{40}$/.test(text);
-}
-
-/** Lets only a full id through, so that git cannot read the text as an option or a revision expression. */
-export function objectId(text: string): string {
-  if (!isObjectId(text)) throw new Error(`${JSON.stringify(text)} is not a full git object id.`);
-  return text;
-}
-
 function isolatedCall(gitDir: string, args: readonly string[], options: CallOptions): GitCall {
   const { config, env } = isolatedSetup();
   return {

@@ -1,11 +1,10 @@
 import { Refusal } from '../../core/errors.ts';
 import type { FileChange, Mirror, NewCommit, Remote } from '../../core/ports/git.ts';
-import { BareRepository, objectId } from './bare-repository.ts';
+import { BareRepository } from './bare-repository.ts';
+import { EMPTY_TREE, isTreePath, objectId, records } from './notation.ts';
 import { absorbPack, createPack, objectTypes } from './packs.ts';
 import { mergeInScratch } from './scratch-merge.ts';
 import { Transfers } from './transfers.ts';
-
-const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 
 /** Both git and JavaScript read this. A row of `=` is left out, since it also underlines headings. */
 const CONFLICT_MARKER = '^(<{7}|>{7})( |$)';
@@ -168,15 +167,6 @@ export class HostMirror implements Mirror {
     const marker = new RegExp(CONFLICT_MARKER);
     return ((await this.readFile(tree, path)) ?? '').split(/\r?\n/).filter((line) => marker.test(line));
   }
-}
-
-/** Whether a tree could hold this path. Git would resolve or reject the others, rather than find nothing. */
-function isTreePath(path: string): boolean {
-  return !path.includes('\0') && path.split('/').every((part) => !['', '.', '..'].includes(part));
-}
-
-function records(nullTerminated: string): string[] {
-  return nullTerminated.split('\0').slice(0, -1);
 }
 
 function timesIn(lines: readonly string[], wanted: string): number {

@@ -1,8 +1,10 @@
 import { Refusal } from '../../core/errors.ts';
 import type { Remote } from '../../core/ports/git.ts';
-import { type BareRepository, objectId } from './bare-repository.ts';
+import type { BareRepository } from './bare-repository.ts';
+import { findCheckout, protectIgnoredFiles } from './checkout.ts';
 import { type GitCall, type GitResult, runGit } from './git-process.ts';
 import { transferSetup, withoutLogin } from './git-setup.ts';
+import { EMPTY_TREE, objectId, records } from './notation.ts';
 import { localPathOf, serviceAt } from './remote-address.ts';
 import { pushRejection, transferFailure } from './transfer-failures.ts';
 
@@ -58,8 +60,11 @@ export class Transfers {
     if (path === null) return this.#upload(push, []);
 
     const receiver = (policy: string) => [`--receive-pack=git -c receive.denyCurrentBranch=${policy} receive-pack`];
-    // A branch in the middle of a rebase is not listed as checked out, yet `updateInstead` would rewrite its files.
-    if (!(await this.#isCheckedOut(path, push.branch))) return this.#upload(push, receiver('refuse'));
+    const checkout = await findCheckout(path, push.branch);
+    // A branch in the middle of a rebase has no checkout to find, yet `updateInstead` would rewrite its files.
+    if (checkout === null) return this.#upload(push, receiver('refuse'));
+
+    await protectIgnoredFiles(checkout, await this.#addedPaths(push));
     // Git updates a checkout's files before its branch, so the loser of a race would leave its files behind.
     return this.#repository.withLock('checkout', () => this.#upload(push, receiver('updateInstead')), push.signal);
   }
@@ -119,23 +124,21 @@ export class Transfers {
     throw pushRejection(url, branch, redact(`${verdict}\n${result.stderr}`));
   }
 
-  async #isCheckedOut(path: string, branch: string): Promise<boolean> {
-    const { result } = await this.#run({
-      args: ['worktree', 'list', '--porcelain'],
-      cwd: path,
-      timeoutMs: LISTING_TIMEOUT_MS,
-    });
-    return result.stdout.split('\n').includes(`branch refs/heads/${branch}`);
+  async #addedPaths({ commit, expected }: Push): Promise<string[]> {
+    const trees = [expected ?? EMPTY_TREE, commit].map(objectId);
+    return records(
+      await this.#repository.output(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=A', ...trees]),
+    );
   }
 
-  /** Runs git in the mirror, or in the repository at `cwd`. Nothing that it prints may be shown without `redact`. */
+  /** Nothing that git prints here may be shown without `redact`. */
   async #run(
     call: Omit<GitCall, 'config' | 'env' | 'service'>,
   ): Promise<{ result: GitResult; redact: (text: string) => string }> {
     const { url } = this.#remote;
+    const gitDir = await this.#repository.open();
     const login = await this.#remote.login();
     const { config, env } = transferSetup(url, login);
-    const gitDir = call.cwd === undefined ? await this.#repository.open() : undefined;
     const result = await runGit({ ...call, config, env: { ...env, GIT_DIR: gitDir }, service: serviceAt(url) });
     return { result, redact: (text) => withoutLogin(text, login) };
   }

@@ -1,0 +1,35 @@
+import { Refusal } from '../../core/errors.ts';
+import { runGit } from './git-process.ts';
+import { transferSetup } from './git-setup.ts';
+import { records } from './notation.ts';
+import { serviceAt } from './remote-address.ts';
+import { excerpt } from './transfer-failures.ts';
+
+const TIMEOUT_MS = 60_000;
+
+/** The folder in which a repository on this machine has the branch checked out, if there is one. */
+export async function findCheckout(repositoryPath: string, branch: string): Promise<string | null> {
+  const listing = await look(repositoryPath, ['worktree', 'list', '--porcelain']);
+  const entries = Array.from(listing.matchAll(/^worktree (.+)\nHEAD \w+\nbranch refs\/heads\/(.+)$/gm));
+  return entries.find(([, , name]) => name === branch)?.[1] ?? null;
+}
+
+/** Git will not overwrite an untracked file in a checkout, unless the file is ignored, as a person's `.env` is. */
+export async function protectIgnoredFiles(checkout: string, addedPaths: readonly string[]): Promise<void> {
+  if (addedPaths.length === 0) return;
+  const added = new Set(addedPaths);
+  const ignored = records(await look(checkout, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard']));
+  const endangered = ignored.filter((path) => added.has(path));
+  if (endangered.length === 0) return;
+  throw new Refusal(
+    `The push would overwrite files that git ignores in ${checkout}.`,
+    'Move those files out of that checkout, or switch it to another branch.',
+    { output: excerpt(endangered.join('\n')) },
+  );
+}
+
+/** Reads with the person's own settings. A folder that git cannot read gives nothing, and the push then says why. */
+async function look(path: string, args: readonly string[]): Promise<string> {
+  const call = { ...transferSetup(path, null), args, cwd: path, service: serviceAt(path), timeoutMs: TIMEOUT_MS };
+  return (await runGit(call)).stdout;
+}
