@@ -1,0 +1,122 @@
+import { allowOnly, conflict, invalidInput, linearError, notFound, Unimplemented } from './errors.ts';
+import { commentFilter, connection, issueFilter, stateFilter } from './lists.ts';
+
+const UUID_V4 = /^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$/;
+
+/** Where graphql's own resolver would answer null for a field that a view lacks, this one fails. */
+export function resolveField(view, args, _context, { parentType, fieldName }) {
+  const where = `${parentType.name}.${fieldName}`;
+  const value = view[fieldName];
+  if (value === undefined) throw new Unimplemented(where);
+  if (typeof value === 'function') return value(args);
+  allowOnly(args, [], where);
+  return value;
+}
+
+/** The fields of Query and Mutation, as the owner of the API key sees them. */
+export function rootOf(workspace) {
+  const asOwner = () => ({ user: workspace.owner, botActor: null, externalUser: null });
+
+  const teamView = (team) => ({
+    ...plainView(team),
+    states: connection(
+      workspace.states.filter((state) => state.team === team),
+      plainView,
+    ),
+  });
+  const projectView = (project) => ({ ...plainView(project), teams: connection(project.teams, teamView) });
+  const issueView = (issue) => ({
+    ...plainView(issue),
+    url: `https://linear.example/acme/issue/${issue.identifier}`,
+    team: () => teamView(issue.team),
+    creator: issue.credit.user,
+    botActor: issue.credit.botActor,
+    externalUserCreator: issue.credit.externalUser,
+    labels: connection(issue.labels, plainView),
+    inverseRelations: connection(issue.inverseRelations, (relation) => ({
+      ...plainView(relation),
+      issue: () => issueView(relation.issue),
+    })),
+    history: connection(issue.history, (entry) => ({
+      ...plainView(entry),
+      actor: entry.credit.user,
+      botActor: entry.credit.botActor,
+    })),
+  });
+  const commentView = (comment) => ({ ...plainView(comment), ...comment.credit, issueId: comment.issue.id });
+
+  const issueWith = (id) => workspace.issues.get(id) ?? fail(notFound('Issue'));
+  const commentWith = (id) => workspace.comments.get(id) ?? fail(notFound('Comment'));
+
+  return {
+    viewer: () => plainView(workspace.owner),
+    users: connection(workspace.users, plainView),
+    teams: connection(workspace.teams, teamView),
+    projects: connection(workspace.projects, projectView),
+    project: ({ id }) => projectView(workspace.projects.find((each) => each.id === id) ?? fail(notFound('Project'))),
+    workflowStates: connection(workspace.states, plainView, stateFilter),
+    issue: ({ id }) => issueView(issueWith(id)),
+    issues: (args) => connection(workspace.issues.values(), issueView, issueFilter)(args),
+    comments: (args) => connection(workspace.comments.values(), commentView, commentFilter)(args),
+
+    issueUpdate: mutation(['stateId'], ({ stateId }, id) => {
+      const issue = issueWith(id);
+      const state = workspace.states.find((each) => each.id === stateId) ?? fail(notFound('WorkflowState'));
+      if (state.team !== issue.team) throw invalidInput('The state belongs to another team');
+      if (state.type === 'duplicate') throw invalidInput('The issue has no duplicate relation');
+      workspace.changeIssue(issue, { state }, asOwner());
+      return { issue: issueView(issue) };
+    }),
+
+    commentCreate: mutation(['id', 'issueId', 'body'], ({ id, issueId, body }) => {
+      const issue = issueWith(issueId);
+      checkNewId('Comment', id, workspace.comments.has(id) || workspace.deletedCommentIds.has(id));
+      return { comment: commentView(workspace.addComment(issue, body, { id, credit: asOwner(), byApi: true })) };
+    }),
+
+    commentUpdate: mutation(['body'], ({ body }, id) => {
+      const comment = commentWith(id);
+      if (comment.credit.user !== workspace.owner) throw linearError('Forbidden', 'FORBIDDEN', 'forbidden');
+      workspace.changeComment(comment, body);
+      return { comment: commentView(comment) };
+    }),
+
+    reactionCreate: mutation(['id', 'commentId', 'emoji'], ({ id, commentId, emoji }) => {
+      const { reactions } = commentWith(commentId);
+      const isTaken = reactions.some((reaction) => reaction.id === id);
+      checkNewId('Reaction', id, isTaken);
+      if (!reactions.some((reaction) => reaction.emoji === emoji)) reactions.push({ id, emoji });
+    }),
+
+    attachmentCreate: mutation(['issueId', 'url', 'title'], ({ issueId, url, title }) => {
+      const { attachments } = issueWith(issueId);
+      const existing = attachments.find((attachment) => attachment.url === url);
+      if (existing) existing.title = title;
+      else attachments.push({ url, title });
+    }),
+  };
+}
+
+function mutation(inputFields, apply) {
+  return ({ id, input, ...others }) => {
+    allowOnly(others, [], "a mutation's arguments");
+    allowOnly(input, inputFields, "a mutation's input");
+    return { success: true, ...apply(input, id) };
+  };
+}
+
+function checkNewId(entity, id, isTaken) {
+  if (id === undefined) throw new Unimplemented(`a ${entity} created with no id`);
+  if (!UUID_V4.test(id)) throw invalidInput('Argument Validation Error', 'id must be a UUID.');
+  if (isTaken) throw conflict(entity, id);
+}
+
+function plainView(record) {
+  const iso = (time) => (time === null ? null : new Date(time).toISOString());
+  const { createdAt, updatedAt, archivedAt } = record;
+  return { ...record, createdAt: iso(createdAt), updatedAt: iso(updatedAt), archivedAt: iso(archivedAt) };
+}
+
+function fail(error) {
+  throw error;
+}

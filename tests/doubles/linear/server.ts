@@ -1,0 +1,116 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+import { Endpoint, readRequest } from './endpoint.ts';
+import { peopleOf } from './people.ts';
+import { Workspace } from './workspace.ts';
+
+const DEFAULTS = {
+  /** How far Linear's clock is ahead of ours. The two differ by default, so that code which mixes the two fails. */
+  clockSkewMs: -300_000,
+  /** Whether a new comment moves its issue's `updatedAt`. Which of the two Linear does is not known. */
+  commentsTouchIssue: false,
+  /** Whether the id of a deleted comment can never be used again. Not known either. */
+  deletedIdsStayTaken: true,
+  /** For how long after an issue's creation its changes leave no history. In Linear, three minutes. */
+  unrecordedMs: 0,
+};
+
+/**
+ * A Linear workspace on loopback for the current test, with the team ENG. See people.ts for what people can do in it.
+ * The test fails if any request broke Linear's schema or needed something that is not implemented.
+ */
+export async function startLinear(options = {}) {
+  const apiKey = `lin_api_${randomBytes(20).toString('hex')}`;
+  const workspace = new Workspace({ ...DEFAULTS, ...options });
+  const endpoint = new Endpoint(workspace, apiKey);
+  const requests = [];
+  const interceptors = [];
+  let isDown = false;
+
+  function takeInterceptor({ operation, fields }) {
+    const index = interceptors.findIndex(({ name }) => name === operation || fields.includes(name));
+    return index === -1 ? {} : interceptors.splice(index, 1)[0];
+  }
+
+  async function serve(request, response, body) {
+    const { document, summary } = readRequest(body);
+    requests.push(summary);
+    if (request.url !== '/graphql') return send(response, { status: 404, body: 'Not Found' });
+    if (isDown) return send(response, { status: 503, body: '<html>Service Unavailable</html>' });
+
+    const { before, reply, drop } = takeInterceptor(summary);
+    await before?.();
+    const answer = reply ?? endpoint.answer(request.headers.authorization, document, summary.variables);
+    if (drop) response.destroy();
+    else send(response, answer);
+  }
+
+  function send(response, { status, headers, body }) {
+    const isText = typeof body === 'string';
+    response.writeHead(status, {
+      date: new Date(workspace.now()).toUTCString(),
+      'content-type': isText ? 'text/html' : 'application/json; charset=utf-8',
+      ...headers,
+    });
+    response.end(isText ? body : JSON.stringify(body));
+  }
+
+  const server = createServer((request, response) => {
+    text(request)
+      .then((body) => serve(request, response, body))
+      .catch((error) => {
+        // A client that is killed part-way through its request has done nothing wrong.
+        if (request.complete) endpoint.faults.push(error.stack);
+        response.destroy();
+      });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(async () => {
+    server.close();
+    server.closeAllConnections();
+    await once(server, 'close');
+    if (endpoint.faults.length > 0) throw new Error([...new Set(endpoint.faults)].join('\n'));
+  });
+
+  return {
+    url: `http://127.0.0.1:${server.address().port}/graphql`,
+    apiKey,
+    ...peopleOf(workspace),
+
+    /** Every request so far, answered or not, as `{operation, type, fields, variables}`. */
+    requests,
+    /** Returns the faults so far, which then do not fail the test. */
+    takeFaults: () => endpoint.faults.splice(0),
+
+    now: () => workspace.now(),
+    advanceClock(ms) {
+      workspace.clockSkewMs += ms;
+    },
+    /** Stamps all that `act` does with one time: a bulk edit or, for a past time, a change that shows up late. */
+    at(time, act) {
+      workspace.fixedTime = time;
+      try {
+        return act();
+      } finally {
+        workspace.fixedTime = undefined;
+      }
+    },
+
+    rateLimit(ms) {
+      endpoint.limitedUntil = workspace.now() + ms;
+    },
+    setDown(down) {
+      isDown = down;
+    },
+    // Each of these acts once, on the next request with this operation name or top field, such as `commentCreate`.
+    /** The request takes effect, and its connection is cut before the reply. */
+    dropNextReply: (name) => void interceptors.push({ name, drop: true }),
+    /** The request takes no effect, and gets this `{status, headers, body}`. */
+    replaceNextReply: (name, reply) => void interceptors.push({ name, reply }),
+    /** The request waits for `before`. */
+    beforeNext: (name, before) => void interceptors.push({ name, before }),
+  };
+}
