@@ -43,7 +43,8 @@ export function splitWorkflow(text: string): { frontMatter: FrontMatter; body: B
   }
   // Blank lines stand in for the opening, so that YAML's line numbers are the file's.
   const yaml = lines.slice(0, closing).map((line, index) => (index > opening ? line : ''));
-  return { frontMatter: parseYaml(yaml.join('\n')), body: bodyFrom(lines, closing + 1) };
+  // Text copied from a web page comes with no-break spaces.
+  return { frontMatter: parseYaml(yaml.join('\n').replaceAll('\u00a0', ' ')), body: bodyFrom(lines, closing + 1) };
 }
 
 function bodyFrom(lines: string[], start: number): Body {
@@ -57,7 +58,7 @@ function parseYaml(yaml: string): FrontMatter {
   const document = parseDocument(yaml, { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' });
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
 
-  const faults = [...document.errors.map(describeError), ...findUnquoted(document)];
+  const faults = [...document.errors.map((error) => describeError(error, yaml)), ...findUnquoted(document)];
   dropSectionsAt(document, faults, lineAt);
   keepScalarsAsWritten(document);
 
@@ -84,9 +85,10 @@ interface Fault {
   message: string;
 }
 
-function describeError({ code, message, pos: [offset] }: YAMLError): Fault {
+function describeError({ code, message, pos: [offset] }: YAMLError, yaml: string): Fault {
   if (code === 'DUPLICATE_KEY') return { offset, message: 'This key is set twice. Keep one of the two.' };
-  if (code === 'TAB_AS_INDENT') return { offset, message: 'YAML does not allow tabs here. Indent with spaces.' };
+  const isTabbed = /^ *\t/.test(yaml.slice(yaml.lastIndexOf('\n', offset) + 1));
+  if (isTabbed) return { offset, message: 'YAML does not allow tabs here. Indent with spaces.' };
   // After a colon, the parser's messages quote the file, which may hold a secret.
   const [cause] = message.split(': ');
   return { offset, message: `Invalid YAML: ${cause}. Check the indentation, and quote text that has punctuation.` };

@@ -69,8 +69,9 @@ const author = text.transform((written, context) => {
  */
 export function frontMatterSchema(env: Environment) {
   const open = expanding(env);
-  const name = open(text).optional();
-  const names = list(open(text));
+  // A name is compared with the board's, where an accented letter is one character.
+  const name = open(text.normalize()).optional();
+  const names = list(open(text.normalize()));
 
   const tracker = block({
     kind: open(choice(['local', 'linear'], ['github', 'github_project', 'gitea'])).default('local'),
@@ -106,12 +107,12 @@ export function frontMatterSchema(env: Environment) {
 
   const repo = block(
     {
-      url: name,
+      url: open(text).optional(),
       labels: names.default([]),
       forge: forge.prefault({}),
       base: open(branchName).optional(),
       setup: script.optional(),
-      setup_inputs: names.optional(),
+      setup_inputs: list(open(text)).optional(),
       checks: numberedList(block({ run: text.optional(), timeout_minutes: open(minutes).default(30) }, 'run')).default(
         [],
       ),

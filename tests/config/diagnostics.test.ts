@@ -118,6 +118,7 @@ describe('what this version does not do', () => {
 describe('broken YAML', () => {
   test.each([
     ['budget:\n\tissue_usd: 5', '3: error: YAML does not allow tabs'],
+    ['budget:\n  rounds: 1\n\tissue_usd: 5', '4: error: YAML does not allow tabs'],
     ['budget: {}\nbudget: {}', '3: error: This key is set twice'],
     ['permissions:\n  network: [*.example.com]', '3: error: Put quotes around text that starts with *'],
     [

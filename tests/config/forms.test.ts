@@ -4,6 +4,7 @@ import { ISSUE, loadContent } from './workflow-files.ts';
 const CLEAN = `---
 tracker:
   kind: local
+  required_labels: [prêt]
   columns:
     review: In Review
 repos:
@@ -38,6 +39,8 @@ test.each(
     'no final newline': CLEAN.trimEnd(),
     'a column in another case': CLEAN.replace('In Review', 'in review'),
     'a choice in another case': CLEAN.replace('local', 'Local'),
+    'no-break spaces': CLEAN.replace('    review: In Review', '    review: In Review'.replaceAll(' ', '\u00a0')),
+    'a decomposed accent': CLEAN.replace('prêt', 'prêt'.normalize('NFD')),
     'a quoted number': CLEAN.replace('5', '"5.0"'),
     'yes for true': CLEAN.replace('true', 'Yes'),
     'a quoted boolean': CLEAN.replace('true', '"true"'),
@@ -70,7 +73,7 @@ test('the hash follows the settings and each template', async () => {
 
 test('lines are counted as the editor shows them', async () => {
   const content = `\ufeff\n${CLEAN.replace('5', 'five').replace('title', 'titel')}`.replaceAll('\n', '\r\n');
-  expect((await loadContent(content)).diagnostics.map(({ line }) => line)).toEqual([13, 21]);
+  expect((await loadContent(content)).diagnostics.map(({ line }) => line)).toEqual([14, 22]);
 });
 
 test('a file with no front matter is all prompt', async () => {
