@@ -1,0 +1,112 @@
+import type { Issue } from '../issue.ts';
+import type { Spend, Spent } from '../run/budget.ts';
+import type { Checkpoint, JournalEntry, JournalEvent, Note } from '../run/journal.ts';
+import type { Progress } from '../run/outcome.ts';
+import type { RunSpec } from '../run/spec.ts';
+import type { Decision } from '../task/draft.ts';
+import type { Said, TaskRecord, WatchedPull } from '../task/task.ts';
+
+/** News of a task from outside. Repeating any of it changes nothing. */
+export interface Observation {
+  /** Ignored if it is older than the stored one. The first one creates the task. */
+  issue?: Issue;
+  gone?: true;
+  pull?: WatchedPull;
+  said?: Said[];
+}
+
+export interface StoredTask extends TaskRecord {
+  /** Opaque. `save` compares it. */
+  version: { saves: number; news: number };
+}
+
+export interface PullToWatch {
+  taskId: string;
+  repoUrl: string;
+  number: number;
+  last: WatchedPull | null;
+}
+
+export interface BoardCursor {
+  value: string;
+  /** A digest of the tracker settings that it was reached under. */
+  scope: string;
+}
+
+/** Control's view of the store. A task's id is its issue's. */
+export interface TaskStore {
+  /** Saves all of it at once. If any of it is new, the task becomes due and this returns true. */
+  observe(taskId: string, observation: Observation): Promise<boolean>;
+  /** Those of these issues that have a task. */
+  known(issueIds: readonly string[]): Promise<Set<string>>;
+  load(taskId: string): Promise<StoredTask | null>;
+  /**
+   * Saves a decision, all or nothing. Returns false if another was saved since `from`
+   * was loaded. If news came in meanwhile, the task stays due.
+   */
+  save(from: StoredTask, decision: Decision): Promise<boolean>;
+  /** Whatever its case. */
+  idOf(identifier: string): Promise<string | null>;
+  /** Ids of tasks, newest first. */
+  list(offset: number, limit: number): Promise<string[]>;
+  /** Tasks that have news, owe effects or asked to be woken by now. */
+  due(): Promise<string[]>;
+  /** Makes every live task due. */
+  markLiveDue(): Promise<void>;
+  /** The live tasks that have gone longest without being returned by this method. */
+  nextToRecheck(limit: number): Promise<string[]>;
+  /** The same, for pull requests that can still change a task. */
+  nextToWatch(limit: number): Promise<PullToWatch[]>;
+  /** `board` is the tracker's kind, since one kind cannot read another's cursor. */
+  boardCursor(board: string): Promise<BoardCursor | null>;
+  saveBoardCursor(board: string, cursor: BoardCursor): Promise<void>;
+}
+
+/** The run was stopped, or another worker has taken it over. */
+export class LeaseLost extends Error {}
+
+/** Saved all at once, or not at all. */
+export interface RunWrite {
+  /** An `ended` event ends the run and the lease. */
+  events?: JournalEvent[];
+  /** How many notes to take from the head of the inbox. */
+  notesTaken?: number;
+  /** A pack to add to the chain, or to begin it anew with. Null drops the chain. */
+  checkpoint?: { state: Checkpoint; pack: Uint8Array; beginsChain: boolean } | null;
+  /** Added to what the issue and that day have spent. It may be negative. */
+  charge?: { day: string; spend: Spend };
+  progress?: Progress;
+}
+
+/** One worker's hold on one run. Each write checks it atomically, and throws `LeaseLost` once it is gone. */
+export interface RunLease {
+  readonly spec: RunSpec;
+  /** Workers in a row, this one included, that took the run and did not record a step or hand it over. */
+  readonly attempts: number;
+  /** Returns the new entries, and what has been spent once the charge is added. */
+  write(write: RunWrite): Promise<{ entries: JournalEntry[]; spent: Spent }>;
+  inbox(): Promise<Note[]>;
+  checkpoint(): Promise<{ state: Checkpoint; packs: Uint8Array[] } | null>;
+  isHeld(): Promise<boolean>;
+  /** Gives the run up in good order, so that it does not count as an attempt. */
+  handOver(): Promise<void>;
+}
+
+export interface RunStore {
+  /** Takes the run from whoever held it. Null if it has ended or was stopped. */
+  claim(runId: string): Promise<RunLease | null>;
+  /** The entries after `afterSeq`, or null if there is no such run. */
+  journal(
+    runId: string,
+    afterSeq?: number,
+    limit?: number,
+  ): Promise<{ entries: JournalEntry[]; ended: boolean } | null>;
+}
+
+export interface Leases {
+  /**
+   * Runs `work` while no one else holds this name, or returns false at once if someone does. The signal aborts if
+   * the lease is lost, as it is some seconds after its holder dies or freezes.
+   */
+  hold(name: string, work: (lost: AbortSignal) => Promise<void>): Promise<boolean>;
+}

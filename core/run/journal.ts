@@ -1,0 +1,77 @@
+import type { AssistantMessage, TokenUsage } from '../ports/model.ts';
+import type { CheckResult, Outcome, PlanStep, Report } from './outcome.ts';
+
+/** Something that the agent must read and act on. It waits in the task's inbox until a run takes it. */
+export interface Note {
+  from: 'person' | 'drover';
+  text: string;
+}
+
+/** How the agent ended its turn. */
+export type Conclusion = { kind: 'finished'; report: Report } | { kind: 'asked'; question: string };
+
+export interface ToolResult {
+  output: string;
+  isError: boolean;
+  conclusion?: Conclusion;
+  plan?: PlanStep[];
+}
+
+export type JournalEvent =
+  /** A sandbox is ready. `hosts` are those that setup used. A second one in a run means that the run resumed. */
+  | { type: 'prepared'; data: { base: string; baseSha: string; hosts: string[]; ms: number } }
+  | { type: 'instruction'; data: { text: string } }
+  | { type: 'note'; data: Note }
+  /** Something that the agent should know, but that gives it nothing new to do. */
+  | { type: 'aside'; data: { text: string } }
+  | {
+      type: 'model_call';
+      data: {
+        model: string;
+        message: AssistantMessage;
+        truncated: boolean;
+        usage: TokenUsage;
+        usd: number | null;
+        ms: number;
+      };
+    }
+  | { type: 'tool_call'; data: ToolResult & { callId: string; name: string; ms: number } }
+  /** The workspace's tree became a commit, which is not pushed yet. */
+  | { type: 'committed'; data: { sha: string } }
+  | { type: 'check'; data: CheckResult & { sha: string; output: string } }
+  /** The finished work goes back to the agent. */
+  | { type: 'rejected'; data: { text: string } }
+  | { type: 'ended'; data: Outcome };
+
+/** `seq` counts from 1 within a run, and `at` is epoch milliseconds. */
+export type JournalEntry = JournalEvent & { seq: number; at: number };
+
+export type EntryOf<Type extends JournalEvent['type']> = Extract<JournalEntry, { type: Type }>;
+
+export function entriesOf<Type extends JournalEvent['type']>(
+  entries: readonly JournalEntry[],
+  type: Type,
+): EntryOf<Type>[] {
+  return entries.filter((entry): entry is EntryOf<Type> => entry.type === type);
+}
+
+export function isStep(event: JournalEvent): boolean {
+  return event.type === 'model_call' || event.type === 'tool_call';
+}
+
+/** The state of a workspace that has work in it which is not pushed. Its objects are in a chain of git packs. */
+export interface Checkpoint {
+  /** A commit of the whole working tree. It reaches `head`, `mergeHead` and `start`, and is never pushed. */
+  snapshot: string;
+  tree: string;
+  head: string;
+  /** The other side of a merge in progress. */
+  mergeHead: string | null;
+  branch: string;
+  /** The remote's commit that the work builds on: the branch's head, or else one of the base. */
+  start: string;
+  /** Git has left conflict markers in this work at some point. */
+  conflicted: boolean;
+  /** The size of the whole chain. */
+  bytes: number;
+}

@@ -1,0 +1,104 @@
+import { Refusal } from '../errors.ts';
+import { limitInTheWay } from '../run/budget.ts';
+import type { RunSpec } from '../run/spec.ts';
+import type { RepoSettings } from '../settings.ts';
+import { branchName } from '../text/branch-name.ts';
+import { budgetNotice } from '../text/notices.ts';
+import { chooseModel, chooseRepo, limitsOf, mustPlanFirst } from './choices.ts';
+import type { Draft } from './draft.ts';
+import { openPull, type State } from './task.ts';
+import { failOnRefusal, waitFor } from './transitions.ts';
+
+/** How often to look for what no news announces: a lost job, a running cost, room in the day's budget. */
+const SWEEP_MS = 30_000;
+
+/** Creates the run that the task wants, once nothing holds it. */
+export function dispatch(draft: Draft): void {
+  const { task } = draft;
+  resumeIfAffordable(draft);
+  const { state } = task;
+  if (state.phase === 'queued') failOnRefusal(draft, () => admit(draft, state));
+  if (state.phase === 'review') failOnRefusal(draft, () => verifyPeoplesCommits(draft));
+
+  const isOverDay = task.state.phase === 'queued' && task.state.hold?.kind === 'day_budget';
+  if (task.run || isOverDay) draft.wakeAt(draft.facts.now + SWEEP_MS);
+}
+
+function resumeIfAffordable(draft: Draft): void {
+  const { state } = draft.task;
+  if (state.phase !== 'waiting' || state.wait.kind !== 'budget') return;
+  const { cause, need } = state.wait;
+  const limit = limitInTheWay(limitsOf(draft.task, draft.settings), draft.facts.spent, need);
+  if (limit !== state.wait.limit) draft.enter({ phase: 'queued', cause, need, hold: null });
+}
+
+function admit(draft: Draft, state: Extract<State, { phase: 'queued' }>): void {
+  const { task, facts } = draft;
+  // Blockers hold work that has not reached a pull request. They do not hold up answers to its review.
+  if (facts.issue.blockers.length > 0 && !openPull(task)) {
+    draft.enter({ ...state, hold: { kind: 'blocked', by: facts.issue.blockers.map(({ identifier }) => identifier) } });
+    return;
+  }
+  if (task.run) return;
+
+  const limits = limitsOf(task, draft.settings);
+  const limit = limitInTheWay(limits, facts.spent, state.need);
+  if (limit === 'issueUsd' || limit === 'issueTokens') {
+    const wait = { kind: 'budget', limit, need: state.need, cause: state.cause } as const;
+    waitFor(draft, wait, budgetNotice(limit, limits, facts.spent.issue, state.need));
+  } else if (limit) {
+    state.hold = { kind: 'day_budget' };
+  } else {
+    state.hold = null;
+    const mustResolve = state.cause === 'conflict' || (openPull(task) && facts.pull?.conflicted);
+    createRun(draft, mustPlanFirst(task, facts.issue, draft.settings) ? 'plan' : mustResolve ? 'resolve' : 'work');
+  }
+}
+
+function verifyPeoplesCommits(draft: Draft): void {
+  const { task } = draft;
+  const pull = openPull(task);
+  if (!pull || task.run || task.work?.evidence?.sha === pull.headSha) return;
+  if (repoOf(draft).checks.length > 0 && !draft.isHandled('verify', pull.headSha)) createRun(draft, 'verify');
+}
+
+/** Work that exists stays in its repository. Until there is some, the labels and the workflow may still change. */
+function repoOf({ task, facts, settings }: Draft): RepoSettings {
+  const { work } = task;
+  if (!work || (!work.pushed && !facts.hasKeptWork)) return chooseRepo(facts.issue, settings.repos);
+  const repo = settings.repos.find(({ url }) => url === work.repoUrl);
+  if (repo) return repo;
+  if (!work.pushed) return chooseRepo(facts.issue, settings.repos);
+  throw new Refusal(`The workflow no longer lists ${work.repoUrl}, where this work is.`, 'Add it to `repos` again.');
+}
+
+function createRun(draft: Draft, purpose: RunSpec['purpose']): void {
+  const { task, settings } = draft;
+  const { issue, workflow, nonce } = draft.facts;
+  const repo = repoOf(draft);
+  const branch = task.work?.branch ?? branchName(workflow, issue, task.merges + 1);
+  const spec: RunSpec = {
+    id: `${issue.identifier}-${task.runs.length + 1}-${nonce}`,
+    taskId: issue.id,
+    identifier: issue.identifier,
+    workflowHash: workflow.hash,
+    earlierRuns: [...task.runs],
+    purpose,
+    instruction: workflow.prompt(issue, task.runs.length || null),
+    defaultTitle: issue.title,
+    repo,
+    branch,
+    publishedSha: openPull(task)?.headSha ?? null,
+    model: chooseModel(task, issue, settings),
+    sandbox: settings.sandbox,
+    permissions: settings.permissions,
+    grants: [...task.grants],
+    hooks: settings.hooks,
+    delivery: settings.delivery,
+    limits: { ...limitsOf(task, settings), runSteps: settings.budget.runSteps, runMinutes: settings.budget.runMinutes },
+  };
+  task.work = { pushed: null, evidence: null, pull: null, ...task.work, repoUrl: repo.url, branch };
+  task.run = { id: spec.id, firstNote: task.notes.sent, head: spec.publishedSha, outageTold: false };
+  task.runs.push(spec.id);
+  draft.decision.dispatch = spec;
+}

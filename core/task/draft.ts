@@ -1,0 +1,143 @@
+import { createHash } from 'node:crypto';
+import type { Person } from '../issue.ts';
+import { NO_SPEND } from '../run/budget.ts';
+import type { Note } from '../run/journal.ts';
+import type { RunSpec } from '../run/spec.ts';
+import type { Settings, Workflow } from '../settings.ts';
+import type { Effect, PullChange } from './effect.ts';
+import { type Cause, newTask, type State, type Task, type TaskRecord } from './task.ts';
+
+export interface Facts extends TaskRecord {
+  workflow: Workflow;
+  now: number;
+  /** A few random letters and digits, for new ids. */
+  nonce: string;
+  /** Who moved the card, where `mustKnowMover` asks for that. */
+  mover: Person | null;
+}
+
+/** What to save, all at once. */
+export interface Decision {
+  task: Task;
+  /** How many of the facts' `incoming` it has dealt with. */
+  heard: number;
+  /** For the inbox. */
+  notes: Note[];
+  /** A run to create. */
+  dispatch: RunSpec | null;
+  /** A run to end. Its worker loses the lease and can record nothing more. */
+  revoke: string | null;
+  releaseCheckpoint: boolean;
+  /** When to decide again if there is no news before then. */
+  wakeAt: number | null;
+}
+
+export function digest(...parts: unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+}
+
+/** A decision in the making. It changes only its own copy of the task. */
+export class Draft {
+  readonly facts: Facts;
+  readonly settings: Settings;
+  readonly task: Task;
+  readonly decision: Decision;
+
+  constructor(facts: Facts) {
+    this.facts = facts;
+    this.settings = facts.workflow.settings;
+    this.task = facts.task ? structuredClone(facts.task) : newTask(facts.nonce);
+    this.decision = {
+      task: this.task,
+      heard: 0,
+      notes: [],
+      dispatch: null,
+      revoke: null,
+      releaseCheckpoint: false,
+      wakeAt: null,
+    };
+  }
+
+  /** Changes state, and ends the run in progress, if any. */
+  enter(state: State): void {
+    this.endRun();
+    this.task.state = state;
+  }
+
+  endRun(): void {
+    if (this.task.run) this.decision.revoke = this.task.run.id;
+    this.task.run = null;
+  }
+
+  /** Asks for a run. */
+  queue(cause: Cause): void {
+    this.task.unaskedRuns = cause === 'person' ? 0 : this.task.unaskedRuns + 1;
+    this.enter({ phase: 'queued', cause, need: NO_SPEND, hold: null });
+  }
+
+  /** Puts a note in the agent's inbox, and returns its number. */
+  tell(note: Note): number {
+    this.decision.notes.push(note);
+    return this.task.notes.sent++;
+  }
+
+  /** Whether the agent has taken this note from the inbox. */
+  hasRead(note: number): boolean {
+    return note < this.task.notes.sent - this.decision.notes.length - this.facts.unread;
+  }
+
+  owe(effect: Effect): void {
+    this.forget(effect.key);
+    this.task.effects.push(effect);
+  }
+
+  forget(key: string): void {
+    this.task.effects = this.task.effects.filter((effect) => effect.key !== key);
+  }
+
+  /** Posts a new comment on the issue. */
+  comment(body: string): void {
+    this.owe({ service: 'board', kind: 'comment', key: this.keyToSpeak(), body });
+  }
+
+  /** Posts a new comment that a person must see, and sends `headline` to `notify.url` too. */
+  alert(headline: string, body: string): void {
+    this.comment(body);
+    if (!this.settings.notifyUrl) return;
+    const { identifier, title, url } = this.facts.issue;
+    const text = [`${identifier}: ${title}`, headline, url].filter(Boolean).join('\n');
+    this.owe({ service: 'notify', kind: 'notify', key: this.keyToSpeak(), text });
+  }
+
+  /** Posts on the pull request: in a thread, or in the conversation. */
+  reply(thread: string | null, body: string): void {
+    this.changePull(this.keyToSpeak(), { kind: 'reply', thread, body });
+  }
+
+  changePull(key: string, change: PullChange): void {
+    const { work } = this.task;
+    if (work?.pull) this.owe({ service: 'forge', key, repoUrl: work.repoUrl, number: work.pull.number, ...change });
+  }
+
+  /** Whether this has already been acted on, or said, for the present pull request. */
+  isHandled(...subject: unknown[]): boolean {
+    return this.task.work?.pull?.handled.includes(digest(subject)) ?? false;
+  }
+
+  /** Returns whether it is the first time. */
+  markHandled(...subject: unknown[]): boolean {
+    if (this.isHandled(...subject)) return false;
+    this.task.work?.pull?.handled.push(digest(subject));
+    return true;
+  }
+
+  wakeAt(time: number): void {
+    this.decision.wakeAt = Math.min(time, this.decision.wakeAt ?? time);
+  }
+
+  private keyToSpeak(): string {
+    this.task.exchange.spokeAt = this.facts.now;
+    this.task.exchange.answered = false;
+    return `${this.task.keys.prefix}-${++this.task.keys.used}`;
+  }
+}

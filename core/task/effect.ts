@@ -1,0 +1,37 @@
+import type { Issue, Role } from '../issue.ts';
+import type { MergeResult, PullRequestContent } from '../ports/forge.ts';
+import type { PullRequest } from '../pull-request.ts';
+
+/**
+ * An end state that Drover owes the outside world. It is saved with the task before it is tried, and stays until it
+ * has been reached. A newer effect with the same key replaces an older one.
+ */
+export type Effect = { key: string } & (
+  | { service: 'board'; kind: 'comment'; body: string }
+  | { service: 'board'; kind: 'receipt'; commentId: string }
+  | { service: 'board'; kind: 'column'; role: Role }
+  | { service: 'board'; kind: 'link'; url: string; title: string }
+  | { service: 'forge'; kind: 'open'; repoUrl: string; content: PullRequestContent }
+  | ({ service: 'forge'; repoUrl: string; number: number } & PullChange)
+  | { service: 'notify'; kind: 'notify'; text: string }
+);
+
+export type PullChange =
+  | { kind: 'section'; section: string }
+  | { kind: 'reply'; thread: string | null; body: string }
+  | { kind: 'request_review'; handles: string[] }
+  | { kind: 'merge'; headSha: string }
+  | { kind: 'close' };
+
+/** Effects reach each service in order. One service's trouble does not hold up another's. */
+export type Service = Effect['service'];
+
+export type EffectResult =
+  | { kind: 'done' }
+  | { kind: 'moved'; issue: Issue }
+  | { kind: 'opened'; pull: PullRequest }
+  | { kind: 'merge'; result: MergeResult }
+  /** The effect is still owed. */
+  | { kind: 'postponed'; message: string; retryAt: number }
+  /** The effect is given up. */
+  | { kind: 'refused'; message: string; fix: string };

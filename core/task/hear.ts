@@ -1,0 +1,125 @@
+import { isAllowed, type Person } from '../issue.ts';
+import { COMMAND_LIST, readComment } from '../text/commands.ts';
+import { commentNote, editNote, feedbackNote } from '../text/notes.ts';
+import { breakerNotice } from '../text/notices.ts';
+import { type Draft, digest } from './draft.ts';
+import { obey } from './obey.ts';
+import { type Incoming, isLive } from './task.ts';
+import { start } from './transitions.ts';
+
+/** This many comments in a row, each within `PROMPT_MS` of one of Drover's, are taken for another program. */
+export const EXCHANGE_LIMIT = 8;
+export const PROMPT_MS = 2 * 60_000;
+
+/** A comment or a review, in the terms that matter for steering. */
+interface Remark {
+  author: Person;
+  body: string;
+  note: string;
+  /** Inline comments make a review worth reading even if its body is empty. */
+  threads: string[];
+  /** `request` starts a round even in review; `aside` starts nothing unless it mentions Drover. */
+  weight: 'request' | 'comment' | 'aside';
+}
+
+function remarkOf(incoming: Exclude<Incoming, { source: 'api' }>, pullIsOpen: boolean): Remark {
+  if (incoming.source === 'issue') {
+    const { comment, edited } = incoming;
+    const weight = comment.repliesToDrover ? 'request' : 'comment';
+    return { ...comment, note: commentNote(comment, edited), threads: [], weight };
+  }
+  const { feedback, edited } = incoming;
+  const isReview = feedback.kind === 'review';
+  const isAside = !pullIsOpen || (isReview && feedback.verdict === 'approve');
+  return {
+    ...feedback,
+    note: feedbackNote(feedback, edited),
+    threads: isReview ? [...new Set(feedback.comments.map((comment) => comment.thread))] : [],
+    weight: isAside ? 'aside' : isReview ? 'request' : 'comment',
+  };
+}
+
+/** Counts a comment towards the breaker, and says whether Drover has stopped answering. */
+function breakerIsOpen(draft: Draft): boolean {
+  const { exchange } = draft.task;
+  if (draft.facts.now - exchange.spokeAt > PROMPT_MS) exchange.count = 0;
+  else if (!exchange.answered && ++exchange.count === EXCHANGE_LIMIT) {
+    const notice = breakerNotice(EXCHANGE_LIMIT, draft.settings.tracker.columns.ready);
+    draft.alert('Something answers every comment by Drover, so Drover has stopped answering.', notice);
+  }
+  exchange.answered = true;
+  return exchange.count >= EXCHANGE_LIMIT;
+}
+
+/** Starts a run for note `note`, or makes sure that the current one will read it. */
+function steer(draft: Draft, note: number, isRequest: boolean): void {
+  const { task } = draft;
+  const { state } = task;
+  if (state.phase === 'waiting') {
+    // Words do not add money. The note is read when the budget allows.
+    if (state.wait.kind !== 'budget') start(draft);
+  } else if (state.phase === 'review' || state.phase === 'merging') {
+    if (isRequest) start(draft);
+  }
+  if (task.state.phase === 'queued' || task.state.phase === 'running') {
+    task.notes.lastSteering = note;
+    task.unaskedRuns = 0;
+  }
+}
+
+/** Takes in one thing that a person said. Words of an allowed person always reach the inbox. */
+export function hear(draft: Draft, incoming: Incoming): void {
+  const { task } = draft;
+  draft.decision.heard++;
+  if (incoming.source === 'api') {
+    obey(draft, incoming.command, (text) => draft.comment(text));
+    return;
+  }
+  const onPull = incoming.source === 'pull_request';
+  const remark = remarkOf(incoming, draft.facts.pull?.state === 'open');
+  if (!isAllowed(remark.author, draft.settings.permissions.people)) return;
+
+  const inlineBodies = onPull && incoming.feedback.kind === 'review' ? incoming.feedback.comments : [];
+  const reading = readComment(remark.body);
+  const mentions = reading.mentionsDrover || inlineBodies.some(({ body }) => readComment(body).mentionsDrover);
+  const isRequest = mentions || remark.weight === 'request';
+  const isCommandOnly = !reading.hasProse && remark.threads.length === 0;
+  const isBareRequest = onPull && isRequest && remark.body.trim() === '';
+  const hasWords = !isCommandOnly || isBareRequest;
+  const note = hasWords || reading.hasUnknownCommand ? draft.tell({ from: 'person', text: remark.note }) : null;
+
+  // The thread from before the first start is context. It needs no answer, and only its settings still apply.
+  if (task.state.phase === 'stopped' && task.state.reason === 'not_started') {
+    const settings = reading.commands.filter(({ name }) => name === 'budget' || name === 'model');
+    for (const command of settings) obey(draft, command, () => {});
+    return;
+  }
+  if (incoming.edited || breakerIsOpen(draft)) return;
+
+  const answer = (text: string) => (onPull ? draft.reply(null, text) : draft.comment(text));
+  if (reading.hasUnknownCommand) answer(`That is not a command that Drover knows. These are:\n\n${COMMAND_LIST}`);
+  for (const command of reading.commands) obey(draft, command, answer);
+  if (note !== null && hasWords && (mentions || remark.weight !== 'aside')) steer(draft, note, isRequest);
+
+  if (!onPull && (isLive(task) || task.state.phase === 'stopped' || reading.commands.length > 0)) {
+    const commentId = incoming.comment.id;
+    draft.owe({ service: 'board', kind: 'receipt', key: `receipt-${commentId}`, commentId });
+  }
+  if (onPull && note !== null && hasWords && isRequest) {
+    const reviewer = remark.weight === 'request' ? (remark.author.handles[0] ?? null) : null;
+    const threads = reading.hasProse || remark.threads.length === 0 ? [...remark.threads, null] : remark.threads;
+    task.owed.push(...threads.map((thread) => ({ note, thread, reviewer })));
+  }
+}
+
+/** Tells the agent when the title or the description is no longer what it was given. */
+export function hearEdits(draft: Draft): void {
+  const { task } = draft;
+  const { issue } = draft.facts;
+  const brief = digest(issue.title, issue.description);
+  if (brief === task.brief || issue.updatedAt < task.card.updatedAt) return;
+  task.brief = brief;
+  if (task.runs.length === 0) return;
+  const note = draft.tell({ from: 'person', text: editNote(issue) });
+  if (task.run && task.state.phase !== 'review') task.notes.lastSteering = note;
+}

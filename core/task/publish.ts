@@ -1,0 +1,58 @@
+import { verificationOf } from '../run/outcome.ts';
+import { evidenceSection, pullRequestBody } from '../text/evidence.ts';
+import { withoutTriggers } from '../text/markdown.ts';
+import { reviewNotice } from '../text/notices.ts';
+import { type Draft, digest } from './draft.ts';
+import type { Work } from './task.ts';
+import { failOnRefusal } from './transitions.ts';
+
+/** Brings the pull request in line with the task: opens it, refreshes its evidence, announces it, merges it. */
+export function publish(draft: Draft): void {
+  const { task, facts } = draft;
+  const { state, work } = task;
+  if (state.phase !== 'merging') draft.forget('merge');
+  const isPublishing = state.phase === 'running' && !task.run;
+  if (!isPublishing) draft.forget('open');
+  if (!work?.pushed) return;
+
+  const { pull } = work;
+  if (!pull) {
+    if (isPublishing) failOnRefusal(draft, () => open(draft, work));
+    return;
+  }
+  // While the agent works, its cost changes all the time. The section waits for the result.
+  if (pull.state === 'open' && (!task.run || state.phase === 'review')) {
+    const section = evidenceSection(work, facts.issue, facts.usage);
+    if (digest(section) !== pull.section) draft.changePull('section', { kind: 'section', section });
+    pull.section = digest(section);
+  }
+  if (isPublishing && !task.effects.some((effect) => effect.service === 'forge')) announce(draft, work, state.answer);
+  if (state.phase === 'merging' && !task.effects.some((effect) => effect.kind === 'merge')) {
+    if (facts.now < state.tryAt) draft.wakeAt(state.tryAt);
+    else draft.changePull('merge', { kind: 'merge', headSha: state.headSha });
+  }
+}
+
+function open(draft: Draft, work: Work): void {
+  const { issue, usage, workflow } = draft.facts;
+  if (!work.pushed || draft.task.effects.some((effect) => effect.kind === 'open')) return;
+  const section = evidenceSection(work, issue, usage);
+  const content = {
+    branch: work.branch,
+    base: work.pushed.base,
+    title: workflow.title(issue, withoutTriggers(work.pushed.title)),
+    body: pullRequestBody(section, work.pushed.template),
+    section,
+    draft: verificationOf(work.evidence, work.pushed.sha) !== 'passed',
+  };
+  draft.owe({ service: 'forge', kind: 'open', key: 'open', repoUrl: work.repoUrl, content });
+}
+
+function announce(draft: Draft, work: Work, answer: string | null): void {
+  if (draft.markHandled('announced')) draft.alert(`Ready for review: ${work.pull?.url}`, reviewNotice(work));
+  else if (answer !== null) draft.alert('The agent has answered.', answer);
+
+  // A comment that came after the agent finished has not been acted on, so it starts a round.
+  if (draft.hasRead(draft.task.notes.lastSteering)) draft.enter({ phase: 'review' });
+  else draft.queue('person');
+}

@@ -1,0 +1,196 @@
+import type { Comment, Issue, Role } from '../issue.ts';
+import type { CiFailure, Feedback, PullRequest } from '../pull-request.ts';
+import type { Spend, SpendLimit, Spent, Usage } from '../run/budget.ts';
+import type { ApprovalRequest, Evidence, Failure, Outcome, PlanStep, Progress } from '../run/outcome.ts';
+import type { Command } from '../text/commands.ts';
+import type { Effect, Service } from './effect.ts';
+
+/** Where a card is. `unmapped` also covers one that is deleted, out of scope, or lacks a required label. */
+export type Position = Role | 'unmapped';
+
+/** Why a run is wanted. */
+export type Cause = 'person' | 'ci' | 'conflict';
+
+/** What keeps a queued task from being dispatched. */
+export type Hold = { kind: 'blocked'; by: string[] } | { kind: 'day_budget' };
+
+/** What a waiting task needs a person for. */
+export type Wait =
+  | { kind: 'question' }
+  | { kind: 'plan_approval' }
+  | { kind: 'approval'; requests: ApprovalRequest[] }
+  | { kind: 'budget'; limit: SpendLimit; need: Spend; cause: Cause }
+  | { kind: 'no_changes' }
+  | { kind: 'round_limit' }
+  | { kind: 'pull_request_closed' }
+  | { kind: 'failure'; failure: Omit<Failure, 'output'> };
+
+export type StopReason = 'not_started' | 'command' | 'card_moved' | 'not_allowed' | 'nothing_to_merge';
+
+export type State =
+  /** With no hold, its run waits for a slot. `need` is the budget that it must find room for. */
+  | { phase: 'queued'; cause: Cause; need: Spend; hold: Hold | null }
+  /** Once its run has delivered, it stays here until the pull request shows the result. `answer` is told then. */
+  | { phase: 'running'; cause: Cause; answer: string | null }
+  | { phase: 'waiting'; wait: Wait }
+  | { phase: 'review' }
+  | { phase: 'merging'; headSha: string; blocker: string | null; tries: number; tryAt: number }
+  | { phase: 'stopped'; reason: StopReason }
+  | { phase: 'done' }
+  | { phase: 'canceled' };
+
+export type Phase = State['phase'];
+
+export interface TaskPull extends Pick<PullRequest, 'number' | 'url' | 'state' | 'headSha'> {
+  /** When Drover first knew of this head, and the one that it knew until then. */
+  headSince: number;
+  formerHead: string | null;
+  /** Heads that Drover's own last push replaced, which the forge may still report for a moment. */
+  replacedHeads: string[];
+  /** What has already been acted on or said, so that it is not again. */
+  handled: string[];
+  /** A digest of the section last written to the body. */
+  section: string;
+}
+
+/** The task's work in one repository, on one branch. */
+export interface Work {
+  repoUrl: string;
+  branch: string;
+  /** What was pushed. The first summary describes the pull request, and later ones the rounds. */
+  pushed: {
+    sha: string;
+    previousSha: string | null;
+    base: string;
+    title: string;
+    template: string | null;
+    summaries: { sha: string; text: string }[];
+  } | null;
+  evidence: Evidence | null;
+  pull: TaskPull | null;
+}
+
+/** The run that is queued or in progress. */
+export interface ActiveRun {
+  id: string;
+  /** The number that the next note had, and the pull request's head, at its dispatch. */
+  firstNote: number;
+  head: string | null;
+  /** People have been notified of an outage that it met. */
+  outageTold: boolean;
+}
+
+/** Drover's record of one issue. Only `decide` and `settle` change it. */
+export interface Task {
+  state: State;
+  /** The card as Drover last accounted for it, and the role that Drover last gave it. */
+  card: { position: Position; updatedAt: number; placed: Role | null };
+  /** A digest of the title and description that the agent knows. */
+  brief: string;
+  runs: string[];
+  run: ActiveRun | null;
+  /** Runs in a row that no person asked for. */
+  unaskedRuns: number;
+  work: Work | null;
+  /** How many of the issue's branches have been merged. */
+  merges: number;
+  /** Notes are numbered from 0 as they enter the inbox. `lastSteering` is the last one that calls for a run. */
+  notes: { sent: number; lastSteering: number };
+  /** What people on the pull request are owed once the agent has read note `note` and finished. */
+  owed: { note: number; thread: string | null; reviewer: string | null }[];
+  plan: PlanStep[];
+  planApproved: boolean;
+  grants: string[];
+  /** What people set by command. `extraTokens` is on top of `budget.issue_tokens`. */
+  overrides: { usd: number | null; extraTokens: number; model: string | null };
+  /** Comments in a row that came right after one of Drover's, and when Drover last posted. */
+  exchange: { count: number; spokeAt: number; answered: boolean };
+  /** Digests of the status comment as last written. */
+  status: { headline: string; body: string; at: number };
+  /** Numbers Drover's comments, after a random prefix that no other record of this issue has. */
+  keys: { prefix: string; used: number };
+  effects: Effect[];
+  outages: Partial<Record<Service, { message: string; tries: number; retryAt: number }>>;
+}
+
+/** Something that a person said. */
+export type Said =
+  | { source: 'issue'; comment: Comment }
+  | { source: 'pull_request'; feedback: Feedback }
+  | { source: 'api'; id: string; command: Command };
+
+/** `edited` marks a new wording of something that was said before. */
+export type Incoming = Said & { edited: boolean };
+
+export interface WatchedPull extends PullRequest {
+  failures: CiFailure[];
+}
+
+/** All that is stored about a task, read at one instant. */
+export interface TaskRecord {
+  /** Null until the first decision. */
+  task: Task | null;
+  issue: Issue;
+  /** The issue has left the board, and `issue` is the last that was seen of it. */
+  gone: boolean;
+  pull: WatchedPull | null;
+  /** Not yet decided on, oldest first. */
+  incoming: Incoming[];
+  /** How many notes are in the inbox. */
+  unread: number;
+  /** Of `task.run`. `progress` is null until a worker takes it, and `outcome` until it ends. */
+  progress: Progress | null;
+  outcome: Outcome | null;
+  /** A checkpoint holds work that is not pushed. */
+  hasKeptWork: boolean;
+  usage: Usage;
+  spent: Spent;
+}
+
+export function newTask(keyPrefix: string): Task {
+  return {
+    state: { phase: 'stopped', reason: 'not_started' },
+    card: { position: 'unmapped', updatedAt: 0, placed: null },
+    brief: '',
+    runs: [],
+    run: null,
+    unaskedRuns: 0,
+    work: null,
+    merges: 0,
+    notes: { sent: 0, lastSteering: -1 },
+    owed: [],
+    plan: [],
+    planApproved: false,
+    grants: [],
+    overrides: { usd: null, extraTokens: 0, model: null },
+    exchange: { count: 0, spokeAt: 0, answered: true },
+    status: { headline: '', body: '', at: 0 },
+    keys: { prefix: keyPrefix, used: 0 },
+    effects: [],
+    outages: {},
+  };
+}
+
+/** Drover has it in hand: it is neither stopped nor over. */
+export function isLive(task: Task): boolean {
+  return !['stopped', 'done', 'canceled'].includes(task.state.phase);
+}
+
+export function moveHead(pull: TaskPull, sha: string, now: number): void {
+  if (sha === pull.headSha) return;
+  pull.formerHead = pull.headSha;
+  pull.headSha = sha;
+  pull.headSince = now;
+}
+
+export function openPull(task: Task): TaskPull | null {
+  return task.work?.pull?.state === 'open' ? task.work.pull : null;
+}
+
+/** The pull request, while news of it can still change the task. */
+export function pullToWatch({ state, work }: Task): { repoUrl: string; number: number } | null {
+  const mayReopen = state.phase === 'waiting' && state.wait.kind === 'pull_request_closed';
+  return work?.pull && (work.pull.state === 'open' || mayReopen)
+    ? { repoUrl: work.repoUrl, number: work.pull.number }
+    : null;
+}

@@ -1,0 +1,45 @@
+import type { Issue } from '../issue.ts';
+import type { Workflow } from '../settings.ts';
+
+const SLUG_LENGTH = 40;
+const NAME_LENGTH = 150;
+
+function withoutAccents(text: string): string {
+  return text.normalize('NFKD').replace(/\p{M}/gu, '');
+}
+
+function slugOf(title: string): string {
+  const words =
+    withoutAccents(title)
+      .toLowerCase()
+      .replace(/['’]/g, '')
+      .match(/[a-z0-9]+/g) ?? [];
+  const slug = words.join('-');
+  return slug.length <= SLUG_LENGTH ? slug : slug.slice(0, SLUG_LENGTH + 1).replace(/-[^-]*$|.$/, '');
+}
+
+function asRefName(text: string): string {
+  return withoutAccents(text)
+    .slice(0, NAME_LENGTH)
+    .replace(/[^\w./-]+/g, '-')
+    .split('/')
+    .map((part) =>
+      part
+        .replace(/\.{2,}/g, '.')
+        .replace(/^[.-]+|[.-]+$/g, '')
+        .replace(/\.lock$/i, '-lock'),
+    )
+    .filter(Boolean)
+    .join('/');
+}
+
+/**
+ * A valid git branch name, whatever the title and the pattern. It always holds the issue's identifier, so no two
+ * issues share one. `number` counts the issue's branches: it gets a new one for work that follows a merge.
+ */
+export function branchName(workflow: Pick<Workflow, 'branch'>, issue: Issue, number: number): string {
+  const name = asRefName(workflow.branch(issue, slugOf(issue.title)));
+  const identifier = asRefName(issue.identifier).toLowerCase();
+  const isNamed = new RegExp(`(?<![a-z0-9])${identifier.replaceAll('.', '\\.')}(?![a-z0-9])`, 'i').test(name);
+  return [name, !isNamed && identifier, number > 1 && `v${number}`].filter(Boolean).join('-');
+}

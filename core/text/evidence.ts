@@ -1,0 +1,64 @@
+/** What Drover writes on a pull request. */
+
+import type { Issue } from '../issue.ts';
+import { markSection } from '../pull-request.ts';
+import type { Usage } from '../run/budget.ts';
+import { type CheckResult, type Report, verificationOf } from '../run/outcome.ts';
+import type { Work } from '../task/task.ts';
+import { cost, duration, shortSha } from './format.ts';
+import { clip, codeSpan, inert, inertLine, paragraphs, quote } from './markdown.ts';
+
+const SUMMARY_LENGTH = 12_000;
+const ROUND_LENGTH = 1_500;
+const TEMPLATE_LENGTH = 15_000;
+
+const RESULTS: Record<CheckResult['result'], string> = {
+  passed: '✅ passed',
+  flaky: '⚠️ flaky: failed once, then passed',
+  failed: '❌ failed',
+};
+
+function verdict({ evidence, pull, pushed }: Work): string {
+  const head = pull?.headSha ?? pushed?.sha ?? '';
+  if (!evidence || evidence.checks.length === 0) return '**Not verified.** The workflow names no checks to run.';
+  const verification = verificationOf(evidence, head);
+  if (verification === 'not_run') return `**Not verified.** The checks have not run on ${head}.`;
+
+  const rows = evidence.checks.map(
+    ({ command, result, ms }) =>
+      `| ${codeSpan(command).replaceAll('|', '\\|')} | ${RESULTS[result]} | ${duration(ms)} |`,
+  );
+  return paragraphs(
+    `${verification === 'passed' ? '**Verified.**' : '**The checks fail.**'} Drover ran them on ${head} in a clean sandbox.`,
+    ['| Check | Result | Time |', '|---|---|---|', ...rows].join('\n'),
+  );
+}
+
+/** Drover's part of the body. The agent's words are quoted, so they cannot pass for Drover's evidence. */
+export function evidenceSection(work: Work, issue: Issue, usage: Usage): string {
+  const [first, ...rounds] = work.pushed?.summaries ?? [];
+  const link = issue.url ? `[${issue.identifier}](${issue.url})` : issue.identifier;
+  return paragraphs(
+    first && quote(inert(clip(first.text, SUMMARY_LENGTH))),
+    ...rounds.map(({ sha, text }) => `Then, in ${sha}:\n\n${quote(inert(clip(text, ROUND_LENGTH)))}`),
+    `Issue: ${link} ${inertLine(issue.title)}`,
+    verdict(work),
+    `Cost: ${cost(usage)}`,
+  );
+}
+
+/** A new pull request's body: the section, under the template's heading for a description if it has one. */
+export function pullRequestBody(section: string, template: string | null): string {
+  const text = clip(template ?? '', TEMPLATE_LENGTH).replaceAll('\r\n', '\n');
+  // Headings inside the template's comments and code are not places where anything would show.
+  const visible = text.replace(/<!--[\s\S]*?-->|```[\s\S]*?```/g, (hidden) => ' '.repeat(hidden.length));
+  const heading = /^#{1,6} +.*\b(description|summary|overview|what|changes)\b/im.exec(visible);
+  const at = heading ? `${visible}\n`.indexOf('\n', heading.index) : 0;
+  return paragraphs(text.slice(0, at).trim(), markSection(section), text.slice(at).trim());
+}
+
+/** The agent's answer in one thread, or its summary where it gave none. `sha` is the commit that it added. */
+export function threadReply(report: Report, thread: string | null, sha: string | null): string {
+  const text = report.replies.find((reply) => reply.thread === thread)?.body ?? report.summary;
+  return paragraphs(inert(clip(text, SUMMARY_LENGTH)), sha ? `Pushed as ${shortSha(sha)}.` : 'Nothing was changed.');
+}

@@ -1,0 +1,34 @@
+import type { Usage } from '../run/budget.ts';
+
+/** Small amounts keep enough digits never to read as nothing. */
+export function dollars(usd: number): string {
+  if (usd > 0 && usd < 0.0001) return 'under $0.0001';
+  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+}
+
+export function count(amount: number): string {
+  return amount.toLocaleString('en-US');
+}
+
+export function plural(amount: number, noun: string): string {
+  return `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function duration(ms: number): string {
+  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
+  const seconds = Math.round(ms / 1000);
+  return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+export function utcMinute(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+}
+
+export function shortSha(sha: string): string {
+  return sha.slice(0, 7);
+}
+
+export function cost(usage: Usage): string {
+  const tokens = plural(usage.inputTokens + usage.outputTokens, 'token');
+  return usage.usd === null ? `${tokens} (the model's price is not known)` : `${dollars(usage.usd)} (${tokens})`;
+}

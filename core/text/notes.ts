@@ -1,0 +1,60 @@
+/** What the agent reads in its inbox. People's words are passed on as they wrote them. */
+
+import type { Comment, Issue } from '../issue.ts';
+import type { CiFailure, Feedback, InlineComment } from '../pull-request.ts';
+import type { ApprovalRequest } from '../run/outcome.ts';
+import { shortSha } from './format.ts';
+import { clip, codeBlock, paragraphs } from './markdown.ts';
+
+const SHOWN_CI_FAILURES = 5;
+const HUNK_LENGTH = 2_000;
+
+export const PLAN_APPROVED_NOTE = 'Your plan is approved. You can change files now: carry it out, then call `finish`.';
+
+export const DENIED_PLAN_NOTE = 'Your plan was turned down. Propose a different one, or `ask` what is wanted.';
+
+export const CONFLICT_NOTE = 'The pull request conflicts with its base branch, so the base must be merged into it.';
+
+export function commentNote({ author, body }: Comment, edited: boolean): string {
+  return `${author.name} ${edited ? 'edited their comment on the issue. It now reads' : 'commented on the issue'}:\n\n${body}`;
+}
+
+export function editNote({ title, description }: Issue): string {
+  return paragraphs('The issue was edited. It now reads:', `# ${title}`, description);
+}
+
+function inlineComment({ thread, path, line, hunk, body }: InlineComment): string {
+  const place = line === null ? path : `${path}:${line}`;
+  return paragraphs(`## ${place} (thread ${thread})`, hunk && codeBlock(hunk.slice(-HUNK_LENGTH), 'diff'), body);
+}
+
+export function feedbackNote(feedback: Feedback, edited: boolean): string {
+  const name = edited ? `(Edited since you saw it.) ${feedback.author.name}` : feedback.author.name;
+  if (feedback.kind === 'comment') return `${name} commented on the pull request:\n\n${feedback.body}`;
+  const verb = { approve: 'approved', request_changes: 'requested changes to', comment: 'reviewed' }[feedback.verdict];
+  return paragraphs(
+    `${name} ${verb} the pull request.`,
+    feedback.body,
+    ...feedback.comments.map(inlineComment),
+    feedback.comments.length > 0 && 'When you call `finish`, say in `replies` what you did about each thread.',
+  );
+}
+
+export function ciNote(sha: string, failures: readonly CiFailure[]): string {
+  const details = failures.map(({ name, step, log }, index) =>
+    paragraphs(
+      `## ${name}`,
+      step && `Failing step: ${step}`,
+      index < SHOWN_CI_FAILURES && log && codeBlock(clip(log, 12_000)),
+    ),
+  );
+  return paragraphs(
+    `CI failed on ${shortSha(sha)}. Find the cause and fix it. If your change is not the cause, change nothing and say so in \`finish\`.`,
+    ...details,
+  );
+}
+
+export function deniedNote(requests: readonly ApprovalRequest[]): string {
+  const actions = requests.map(({ action, subject }) => `- ${action} ${subject}`).join('\n');
+  return `A person denied this:\n\n${actions}\n\nUndo it and do the task another way, or \`ask\` what is wanted.`;
+}

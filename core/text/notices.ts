@@ -1,0 +1,168 @@
+/** The comments that Drover posts when a person should know something. Each says what happened and what to do. */
+
+import type { Columns, Person } from '../issue.ts';
+import type { CiFailure } from '../pull-request.ts';
+import type { Spend, SpendLimits } from '../run/budget.ts';
+import { type ApprovalRequest, type Evidence, type Failure, verificationOf } from '../run/outcome.ts';
+import type { Effect } from '../task/effect.ts';
+import type { Work } from '../task/task.ts';
+import { count, dollars, plural, shortSha, utcMinute } from './format.ts';
+import { clip, codeBlock, codeSpan, inert, inertLine, paragraphs, quote } from './markdown.ts';
+
+const AGENT_TEXT_LENGTH = 20_000;
+const OUTPUT_LENGTH = 4_000;
+const LISTED_REQUESTS = 100;
+
+function agentText(text: string): string {
+  return quote(inert(clip(text, AGENT_TEXT_LENGTH)));
+}
+
+export const CLOSED_NOTICE = paragraphs(
+  '**The pull request was closed without being merged.**',
+  'Reopen it to go on with the review, or comment with what should change and Drover will open a new one.',
+);
+
+export const NOTHING_TO_MERGE_NOTICE = paragraphs(
+  '**There is no open pull request to merge,** so Drover has stopped.',
+  'Any work is kept. Comment `@drover retry` to go on with it.',
+);
+
+export const CONFLICT_STOPS_MERGE_NOTICE = paragraphs(
+  '**The pull request conflicts with its base,** so it was not merged.',
+  'The agent is resolving that. Look at the result, then ask for the merge again.',
+);
+
+export function questionNotice(question: string): string {
+  return paragraphs('**The agent has a question.**', agentText(question), 'Answer in a comment, and it will go on.');
+}
+
+export function planNotice(plan: string): string {
+  return paragraphs(
+    '**The agent proposes this plan.** No file has been changed.',
+    agentText(plan),
+    'Comment `@drover approve` to start the work. Any other reply revises the plan.',
+  );
+}
+
+export function approvalNotice(requests: readonly ApprovalRequest[]): string {
+  const lines = requests.slice(0, LISTED_REQUESTS).map(({ action, subject }) => `- ${action} ${codeSpan(subject)}`);
+  if (requests.length > lines.length) lines.push(`- and ${count(requests.length - lines.length)} more`);
+  return paragraphs(
+    '**The work is finished, and needs approval to:**',
+    lines.join('\n'),
+    'Nothing has been pushed. Comment `@drover approve` to allow exactly this, or `@drover deny`.',
+  );
+}
+
+export function noChangesNotice(summary: string): string {
+  return paragraphs(
+    '**The agent finished without changing anything.** It says:',
+    agentText(summary),
+    'Comment with what it should do, or close the issue.',
+  );
+}
+
+export function failureNotice({ message, fix, output }: Failure): string {
+  return paragraphs(
+    `**Drover could not go on.** ${inertLine(message)}`,
+    output?.trim() && codeBlock(clip(output, OUTPUT_LENGTH)),
+    `${inertLine(fix)} To go on from here, comment with guidance or \`@drover retry\`.`,
+  );
+}
+
+export function outageNotice(message: string, since: number): string {
+  return paragraphs(
+    `**Work has been paused since ${utcMinute(since)}.** ${inertLine(message)}`,
+    'Drover keeps trying, and goes on by itself. If this should not be so, check the address in the workflow, or comment `@drover stop`.',
+  );
+}
+
+export function budgetNotice(
+  limit: 'issueUsd' | 'issueTokens',
+  limits: SpendLimits,
+  spent: Spend,
+  need: Spend,
+): string {
+  if (limit === 'issueTokens') {
+    return paragraphs(
+      `**This issue has reached its limit of ${plural(limits.issueTokens, 'token')}.** It has used ${count(spent.tokens)}, and the next step needs ${count(need.tokens)}.`,
+      'The work is kept. Comment `@drover retry` to allow `budget.issue_tokens` again.',
+    );
+  }
+  const suggestion = Math.ceil(Math.max(2 * limits.issueUsd, spent.usd + 2 * need.usd));
+  return paragraphs(
+    `**This issue has reached its budget of ${dollars(limits.issueUsd)}.** The next step could take it to ${dollars(spent.usd + need.usd)}.`,
+    `The work is kept. Comment \`@drover budget ${suggestion}\`, or another total in dollars, to go on.`,
+  );
+}
+
+export function reviewNotice({ pull, evidence }: Work): string {
+  const isVerified = pull && verificationOf(evidence, pull.headSha) === 'passed';
+  return `**Ready for review:** ${pull?.url}\n\n${isVerified ? 'The checks passed.' : 'It is not verified.'}`;
+}
+
+export function unverifiedPushNotice({ sha, checks }: Evidence): string {
+  const failing = checks.filter(({ result }) => result === 'failed').map(({ command }) => `- ${codeSpan(command)}`);
+  return paragraphs(
+    `**The checks fail on ${shortSha(sha)},** which someone else pushed:`,
+    failing.join('\n'),
+    'Push a fix, or mention `@drover` in a comment to have the agent repair it.',
+  );
+}
+
+export function roundLimitNotice(cause: 'ci' | 'conflict', rounds: number): string {
+  return paragraphs(
+    `**${cause === 'ci' ? 'CI fails' : 'The pull request conflicts with its base'}, and the agent has had its ${plural(rounds, 'round')}** (\`budget.rounds\`).`,
+    'Comment with a hint or `@drover retry` to allow more, or push a fix yourself.',
+  );
+}
+
+export function redBaseNotice(failures: readonly CiFailure[]): string {
+  return paragraphs(
+    '**CI fails on the base branch too,** so the agent is not asked to repair this:',
+    failures.map(({ name }) => `- ${codeSpan(name)}`).join('\n'),
+    'Fix the base branch, or mention `@drover` in a comment to have the agent try anyway.',
+  );
+}
+
+export function mergeBlockedNotice(why: string): string {
+  return paragraphs(
+    `**The pull request cannot be merged yet.** ${inertLine(why)}`,
+    'Drover merges it as soon as that changes. Move the card back to call the merge off.',
+  );
+}
+
+export function headMovedNotice(columns: Columns): string {
+  return paragraphs(
+    '**The branch has changed since the merge was asked for,** so it was not merged.',
+    `Look at the new commits, then move the card to ${columns.merging} again.`,
+  );
+}
+
+export function lateWorkNotice({ branch, pushed }: Work, wasPushed: boolean, ready: string): string {
+  const heading = '**This was finished in the middle of a round,** so the pull request lacks that round.';
+  if (wasPushed && pushed) {
+    return paragraphs(heading, `The late work is kept as commit ${pushed.sha} on ${codeSpan(branch)}.`);
+  }
+  return paragraphs(heading, `The late work is kept. Move the card to ${ready} to have the agent go on with it.`);
+}
+
+export function breakerNotice(limit: number, ready: string): string {
+  return paragraphs(
+    `**Drover has stopped answering here.** Its last ${limit} comments were each answered at once, which looks like a loop with another bot.`,
+    `Comments are kept, but start nothing. Move the card to ${ready}, or wait two minutes and comment again.`,
+  );
+}
+
+export function notAllowedNotice(mover: Person | null): string {
+  const who = mover ? `${inertLine(mover.name)} is not in` : 'The board does not say who moved it, so it fails';
+  return paragraphs(
+    `**Drover did not act on this move.** ${who} \`permissions.people\`.`,
+    'Someone on that list can move the card again, or comment `@drover retry`.',
+  );
+}
+
+export function refusedNotice(effect: Effect, message: string, fix: string): string {
+  const what = effect.kind === 'column' ? 'move this card' : 'update the pull request';
+  return paragraphs(`**Drover could not ${what}.** ${inertLine(message)}`, inertLine(fix));
+}

@@ -1,0 +1,113 @@
+import type { Progress } from '../run/outcome.ts';
+import type { Settings } from '../settings.ts';
+import type { Hold, StopReason, Task, Wait } from '../task/task.ts';
+import { plural } from './format.ts';
+
+/** Why a task is where it is, and what a person can do about it. Plain text, except for code spans. */
+export interface Standing {
+  /** The API's `reason_code`. */
+  code: string;
+  reason: string;
+  next: string;
+}
+
+const STEER = 'Comment to steer the agent, or `@drover stop` to stop it.';
+const RETRY = 'Comment with guidance, or `@drover retry`.';
+
+const STAGES: Record<Progress['stage'], string> = {
+  preparing: 'Preparing the sandbox.',
+  working: 'The agent is working.',
+  verifying: 'Running the checks in a clean sandbox.',
+  pushing: 'Pushing the branch.',
+};
+
+const STOPS: Record<StopReason, string> = {
+  not_started: 'It has not been started.',
+  command: 'A person stopped it.',
+  card_moved: "The card left Drover's columns or scope, or lost a required label.",
+  not_allowed: 'The card was moved by someone who is not in `permissions.people`.',
+  nothing_to_merge: 'A merge was asked for, but there is no open pull request.',
+};
+
+function describeHold(hold: Hold | null): Standing {
+  if (!hold) return { code: 'slot', reason: 'Waiting for a free slot on a worker.', next: STEER };
+  if (hold.kind === 'blocked') {
+    const reason = `Blocked by ${hold.by.join(', ')}.`;
+    return { code: 'blocked', reason, next: 'Finish or unlink what blocks it, and it starts by itself.' };
+  }
+  const next = 'It goes on at 00:00 UTC, or once `budget.day_usd` or `budget.day_tokens` is raised.';
+  return { code: 'day_budget', reason: "Today's budget is spent.", next };
+}
+
+export function describeWait(wait: Wait, settings: Settings): Standing {
+  const code = wait.kind;
+  switch (wait.kind) {
+    case 'question':
+      return { code, reason: 'The agent asked a question.', next: 'Answer it in a comment.' };
+    case 'plan_approval':
+      return { code, reason: "The agent's plan needs approval.", next: 'Comment `@drover approve`, or with changes.' };
+    case 'approval':
+      return {
+        code,
+        reason: 'The finished work needs approval.',
+        next: 'Comment `@drover approve` or `@drover deny`.',
+      };
+    case 'budget':
+      return wait.limit === 'issueUsd'
+        ? { code, reason: "The issue's budget is spent.", next: 'Comment `@drover budget USD` with a higher total.' }
+        : { code, reason: "The issue's token budget is spent.", next: 'Comment `@drover retry` to allow more.' };
+    case 'no_changes':
+      return { code, reason: 'The agent finished without changing anything.', next: RETRY };
+    case 'round_limit':
+      return { code, reason: `The agent has had ${plural(settings.budget.rounds, 'round')} of repairs.`, next: RETRY };
+    case 'pull_request_closed':
+      return { code, reason: 'The pull request was closed unmerged.', next: 'Reopen it, or comment to get a new one.' };
+    case 'failure':
+      return { code: wait.failure.code, reason: wait.failure.message, next: RETRY };
+  }
+}
+
+export function standingOf(task: Task, progress: Progress | null, settings: Settings): Standing {
+  const { state } = task;
+  const { ready, merging } = settings.tracker.columns;
+  const outage = (task.run && progress?.outage) || (task.effects.length > 0 && task.outages.forge);
+  if (outage && (state.phase === 'running' || state.phase === 'merging')) {
+    return { code: 'outage', reason: outage.message, next: 'Drover keeps trying, and goes on by itself.' };
+  }
+  switch (state.phase) {
+    case 'queued':
+      return describeHold(state.hold);
+    case 'running':
+      return task.run
+        ? { code: progress?.stage ?? 'preparing', reason: STAGES[progress?.stage ?? 'preparing'], next: STEER }
+        : { code: 'publishing', reason: 'Writing the pull request.', next: STEER };
+    case 'waiting':
+      return describeWait(state.wait, settings);
+    case 'review': {
+      const merge = merging ? `To merge it, move the card to ${merging}.` : 'Merge it when it is right.';
+      const next = `Submit a review, or mention \`@drover\` in a comment, for another round. ${merge}`;
+      return task.run
+        ? { code: 'verifying', reason: 'Running the checks on new commits.', next }
+        : { code: 'review', reason: 'The pull request is waiting for review.', next };
+    }
+    case 'merging':
+      return {
+        code: state.blocker ? 'merge_blocked' : 'merging',
+        reason: state.blocker ?? 'Merging the pull request.',
+        next: 'Drover merges as soon as the forge allows. Move the card back to call that off.',
+      };
+    case 'stopped':
+      return {
+        code: state.reason,
+        reason: STOPS[state.reason],
+        next: `Any work is kept. Move the card to ${ready}, or comment \`@drover retry\`, to go on.`,
+      };
+    case 'done':
+    case 'canceled':
+      return {
+        code: state.phase,
+        reason: task.work?.pull?.state === 'merged' ? 'The pull request was merged.' : 'A person closed the issue.',
+        next: `Move the card to ${ready} for more work on it.`,
+      };
+  }
+}

@@ -1,0 +1,61 @@
+import { type PlanStep, verificationOf } from '../run/outcome.ts';
+import type { Settings } from '../settings.ts';
+import { limitsOf } from '../task/choices.ts';
+import type { Phase, Task, TaskRecord } from '../task/task.ts';
+import { count, dollars, plural, shortSha, utcMinute } from './format.ts';
+import { inertLine, paragraphs } from './markdown.ts';
+import { standingOf } from './standing.ts';
+
+const PHASES: Record<Phase, string> = {
+  queued: 'Queued',
+  running: 'Running',
+  waiting: 'Waiting for a person',
+  review: 'In review',
+  merging: 'Merging',
+  stopped: 'Stopped',
+  done: 'Done',
+  canceled: 'Canceled',
+};
+
+const VERIFICATIONS = { passed: 'checks passed', failed: 'checks failed', not_run: 'not verified' };
+
+type Subject = TaskRecord & { task: Task };
+
+function checklist(plan: readonly PlanStep[]): string {
+  const item = ({ text, status }: PlanStep) =>
+    `- [${status === 'done' ? 'x' : ' '}] ${inertLine(text)}${status === 'in_progress' ? ' *(now)*' : ''}`;
+  return plan.map(item).join('\n');
+}
+
+function pullLine({ work }: Task): string | null {
+  if (!work?.pull) return null;
+  const { url, state, headSha } = work.pull;
+  const detail = `${VERIFICATIONS[verificationOf(work.evidence, headSha)]} at ${shortSha(headSha)}`;
+  return `**Pull request:** ${url} (${state === 'open' ? detail : state})`;
+}
+
+function costLine({ task, usage }: Subject, settings: Settings): string {
+  const limits = limitsOf(task, settings);
+  const tokens = usage.inputTokens + usage.outputTokens;
+  if (tokens === 0) return '**Cost:** nothing yet';
+  const tokenUse = `${count(tokens)} of ${plural(limits.issueTokens, 'token')}`;
+  return usage.usd === null
+    ? `**Cost:** ${tokenUse}. The model's price is not known, so the token limit is what holds.`
+    : `**Cost:** ${dollars(usage.usd)} of ${dollars(limits.issueUsd)} (${tokenUse})`;
+}
+
+/** The one comment that tells a task's state. `headline` changes only when more than the figures have. */
+export function statusComment(subject: Subject, settings: Settings) {
+  const { task, progress } = subject;
+  const { reason, next } = standingOf(task, progress, settings);
+  const headline = paragraphs(
+    `**Drover: ${PHASES[task.state.phase]}.** ${inertLine(reason)}`,
+    checklist(task.plan),
+    pullLine(task),
+  );
+  return {
+    headline: [headline, task.overrides, task.run?.id],
+    text: (now: number) =>
+      paragraphs(headline, costLine(subject, settings), `**Next:** ${next}`, `*As of ${utcMinute(now)}*`),
+  };
+}
