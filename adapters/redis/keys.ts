@@ -1,0 +1,36 @@
+/** Every key of the store. Scripts that learn an id only while they run are given the key's stem: `keys.run('')`. */
+export function keysFor(prefix: string) {
+  return {
+    /** The version of this layout and of the JSON in it. */
+    format: `${prefix}:format`,
+    /** Hash: the task, the latest issue and pull request, its usage and its checkpoint's state. */
+    task: (id: string) => `${prefix}:task:${id}`,
+    /** List: what people said that has not been decided on. */
+    incoming: (id: string) => `${prefix}:incoming:${id}`,
+    /** Set: the ids and wordings of all that people have said. */
+    said: (id: string) => `${prefix}:said:${id}`,
+    /** List: notes that the agent has not read. */
+    inbox: (id: string) => `${prefix}:inbox:${id}`,
+    /** List: the checkpoint's git packs. */
+    packs: (id: string) => `${prefix}:packs:${id}`,
+    /** Hash: the spec, the lease, the progress and the outcome. */
+    run: (id: string) => `${prefix}:run:${id}`,
+    journal: (id: string) => `${prefix}:journal:${id}`,
+    /** Hash: what one UTC day has spent. */
+    day: (day: string) => `${prefix}:day:${day}`,
+    /** Sorted sets of task ids: by creation, by when to reconcile, and by when they were last read again. */
+    tasks: `${prefix}:tasks`,
+    due: `${prefix}:due`,
+    live: `${prefix}:live`,
+    watched: `${prefix}:watched`,
+    /** Hash: task ids by lower-case identifier. */
+    identifiers: `${prefix}:identifiers`,
+    cursor: (board: string) => `${prefix}:cursor:${board}`,
+    lease: (name: string) => `${prefix}:lease:${name}`,
+    ratePause: (service: string) => `${prefix}:rate:${service}`,
+    queues: `${prefix}:queue`,
+    pollChannel: `${prefix}:poll`,
+  };
+}
+
+export type Keys = ReturnType<typeof keysFor>;

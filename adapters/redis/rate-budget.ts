@@ -1,0 +1,23 @@
+import type { Redis } from 'ioredis';
+import { Outage } from '../../core/errors.ts';
+import type { RateBudget } from '../../core/ports/rate-budget.ts';
+import { utcMinute } from '../../core/text/format.ts';
+import { keysFor } from './keys.ts';
+import { runScript } from './script.ts';
+
+const PAUSE = `if arg.time > tonumber(redis.call('GET', key.pause) or 0) then redis.call('SET', key.pause, arg.time) end`;
+
+/** `service` is the name that people know it by. */
+export function redisRateBudget(redis: Redis, prefix: string, service: string): RateBudget {
+  const pause = keysFor(prefix).ratePause(service);
+  return {
+    async admit() {
+      const retryAt = Number(await redis.get(pause));
+      if (retryAt > Date.now())
+        throw new Outage(service, `its rate limit holds until ${utcMinute(retryAt)}`, { retryAt });
+    },
+    async pauseUntil(time) {
+      await runScript(redis, PAUSE, { key: { pause }, arg: { time: Math.ceil(time) } });
+    },
+  };
+}

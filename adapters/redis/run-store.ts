@@ -1,0 +1,182 @@
+import { randomUUID } from 'node:crypto';
+import type { Redis } from 'ioredis';
+import type { Clock } from '../../core/ports/clock.ts';
+import { LeaseLost, type RunLease, type RunStore, type RunWrite } from '../../core/ports/store.ts';
+import { dayOf } from '../../core/run/budget.ts';
+import { type Checkpoint, entriesOf, isStep, type JournalEntry, type Note } from '../../core/run/journal.ts';
+import type { RunSpec } from '../../core/run/spec.ts';
+import { type Keys, keysFor } from './keys.ts';
+import { parseOrNull, runScript } from './script.ts';
+
+const DAY_KEPT_SECONDS = 90 * 24 * 3600;
+
+const CLAIM = `
+local spec, ended = unpack(redis.call('HMGET', key.run, 'spec', 'ended'))
+if not spec or ended then return false end
+redis.call('HSET', key.run, 'lease', arg.token, 'writes', 0)
+return { spec, redis.call('HINCRBY', key.run, 'attempts', 1) }`;
+
+// The client sends a command again if the connection broke before its reply, so writes are numbered.
+const WRITE = `
+local lease, writes, ended = unpack(redis.call('HMGET', key.run, 'lease', 'writes', 'ended'))
+if lease ~= arg.token or (ended and arg.number > tonumber(writes)) then return false end
+
+if arg.number > tonumber(writes) then
+  redis.call('HSET', key.run, 'writes', arg.number)
+  for _, entry in ipairs(arg.entries) do redis.call('RPUSH', key.journal, entry) end
+  if arg.hasStep then redis.call('HSET', key.run, 'attempts', 1) end
+  if arg.notesTaken then redis.call('LTRIM', key.inbox, arg.notesTaken, -1) end
+
+  if arg.dropsChain then
+    redis.call('HDEL', key.task, 'checkpoint')
+    redis.call('DEL', key.packs)
+  end
+  if arg.checkpoint then
+    redis.call('HSET', key.task, 'checkpoint', arg.checkpoint)
+    redis.call('RPUSH', key.packs, blob)
+  end
+
+  if arg.charge then
+    for _, account in ipairs({ key.task, key.day }) do
+      redis.call('HINCRBY', account, 'tokens', arg.charge.tokens)
+      redis.call('HINCRBYFLOAT', account, 'usd', arg.charge.usd)
+    end
+    redis.call('EXPIRE', key.day, ${DAY_KEPT_SECONDS})
+  end
+  for _, call in ipairs(arg.calls) do
+    redis.call('HINCRBY', key.task, 'inputTokens', call.inputTokens)
+    redis.call('HINCRBY', key.task, 'outputTokens', call.outputTokens)
+    if call.usd then redis.call('HINCRBYFLOAT', key.task, 'costUsd', call.usd)
+    else redis.call('HSET', key.task, 'unpriced', 'yes') end
+  end
+
+  if arg.progress then redis.call('HSET', key.run, 'progress', arg.progress) end
+  if arg.outcome then redis.call('HSET', key.run, 'outcome', arg.outcome, 'ended', 'yes') end
+  if arg.progress or arg.outcome then
+    redis.call('HINCRBY', key.task, 'news', 1)
+    redis.call('ZADD', key.due, 0, arg.taskId)
+  end
+end
+return {
+  redis.call('LLEN', key.journal),
+  redis.call('HMGET', key.task, 'tokens', 'usd'),
+  redis.call('HMGET', key.day, 'tokens', 'usd'),
+}`;
+
+const HAND_OVER = `
+if redis.call('HGET', key.run, 'lease') == arg.token then redis.call('HSET', key.run, 'lease', '', 'attempts', 0) end`;
+
+type Account = [tokens: string | null, usd: string | null];
+
+interface Connection {
+  redis: Redis;
+  keys: Keys;
+  clock: Clock;
+}
+
+export class RedisRunStore implements RunStore {
+  private readonly connection: Connection;
+
+  constructor(redis: Redis, prefix: string, clock: Clock) {
+    this.connection = { redis, keys: keysFor(prefix), clock };
+  }
+
+  async claim(runId: string): Promise<RunLease | null> {
+    const { redis, keys } = this.connection;
+    const token = randomUUID();
+    const claimed = await runScript<[spec: string, attempts: number] | null>(redis, CLAIM, {
+      key: { run: keys.run(runId) },
+      arg: { token },
+    });
+    return claimed ? new RedisRunLease(this.connection, JSON.parse(claimed[0]), claimed[1], token) : null;
+  }
+
+  async journal(runId: string, afterSeq = 0, limit?: number) {
+    const { redis, keys } = this.connection;
+    // `ended` is read first, so that no entry can come after a journal that is reported as ended.
+    const [exists, ended, texts] = await Promise.all([
+      redis.exists(keys.run(runId)),
+      redis.hexists(keys.run(runId), 'ended'),
+      redis.lrange(keys.journal(runId), afterSeq, limit === undefined ? -1 : afterSeq + limit - 1),
+    ]);
+    const entries = texts.map((text, index): JournalEntry => ({ seq: afterSeq + index + 1, ...JSON.parse(text) }));
+    return exists ? { entries, ended: ended === 1 } : null;
+  }
+}
+
+class RedisRunLease implements RunLease {
+  readonly spec: RunSpec;
+  readonly attempts: number;
+  private readonly connection: Connection;
+  private readonly token: string;
+  private writes = 0;
+
+  constructor(connection: Connection, spec: RunSpec, attempts: number, token: string) {
+    this.connection = connection;
+    this.spec = spec;
+    this.attempts = attempts;
+    this.token = token;
+  }
+
+  async write({ events = [], notesTaken, checkpoint, charge, progress }: RunWrite) {
+    const { redis, keys, clock } = this.connection;
+    const { id, taskId } = this.spec;
+    const at = clock.now();
+    const unnumbered = events.map((event) => ({ seq: 0, at, ...event }));
+    const outcome = entriesOf(unnumbered, 'ended')[0]?.data;
+    const written = await runScript<[length: number, issue: Account, day: Account] | null>(redis, WRITE, {
+      key: {
+        run: keys.run(id),
+        journal: keys.journal(id),
+        task: keys.task(taskId),
+        inbox: keys.inbox(taskId),
+        packs: keys.packs(taskId),
+        day: keys.day(charge?.day ?? dayOf(at)),
+        due: keys.due,
+      },
+      arg: {
+        taskId,
+        token: this.token,
+        number: ++this.writes,
+        entries: events.map((event) => JSON.stringify({ at, ...event })),
+        hasStep: events.some(isStep),
+        notesTaken,
+        dropsChain: checkpoint === null || checkpoint?.beginsChain,
+        checkpoint: checkpoint && JSON.stringify(checkpoint.state),
+        charge: charge?.spend,
+        calls: entriesOf(unnumbered, 'model_call').map(({ data }) => ({ ...data.usage, usd: data.usd })),
+        progress: progress && JSON.stringify(progress),
+        outcome: outcome && JSON.stringify(outcome),
+      },
+      blob: checkpoint?.pack,
+    });
+    if (!written) throw new LeaseLost(`Run ${id} was stopped or taken over.`);
+    const [length, issue, day] = written;
+    const spendOf = ([tokens, usd]: Account) => ({ tokens: Number(tokens), usd: Number(usd) });
+    return {
+      entries: unnumbered.map((entry, index) => ({ ...entry, seq: length - events.length + index + 1 })),
+      spent: { issue: spendOf(issue), day: spendOf(day) },
+    };
+  }
+
+  async inbox(): Promise<Note[]> {
+    const { redis, keys } = this.connection;
+    return (await redis.lrange(keys.inbox(this.spec.taskId), 0, -1)).map((text) => JSON.parse(text));
+  }
+
+  async checkpoint() {
+    const { redis, keys } = this.connection;
+    const state = parseOrNull<Checkpoint>(await redis.hget(keys.task(this.spec.taskId), 'checkpoint'));
+    return state && { state, packs: await redis.lrangeBuffer(keys.packs(this.spec.taskId), 0, -1) };
+  }
+
+  async isHeld(): Promise<boolean> {
+    const { redis, keys } = this.connection;
+    return (await redis.hget(keys.run(this.spec.id), 'lease')) === this.token;
+  }
+
+  async handOver(): Promise<void> {
+    const { redis, keys } = this.connection;
+    await runScript(redis, HAND_OVER, { key: { run: keys.run(this.spec.id) }, arg: { token: this.token } });
+  }
+}

@@ -1,0 +1,246 @@
+import type { Redis } from 'ioredis';
+import type { Clock } from '../../core/ports/clock.ts';
+import type { BoardCursor, Observation, PullToWatch, StoredTask, TaskStore } from '../../core/ports/store.ts';
+import { dayOf } from '../../core/run/budget.ts';
+import { type Decision, digest } from '../../core/task/draft.ts';
+import { isLive, pullToWatch, type Said } from '../../core/task/task.ts';
+import { type Keys, keysFor } from './keys.ts';
+import { parseOrNull, runScript } from './script.ts';
+
+const OBSERVE = `
+local isNews = false
+local function update(field, value)
+  if redis.call('HGET', key.task, field) == value then return end
+  redis.call('HSET', key.task, field, value)
+  isNews = true
+end
+
+local updatedAt = tonumber(redis.call('HGET', key.task, 'updatedAt'))
+if not updatedAt and not arg.issue then return 0 end
+if arg.issue and arg.issue.updatedAt >= (updatedAt or 0) then
+  update('issue', arg.issue.json)
+  update('gone', '')
+  if isNews then
+    redis.call('HSET', key.task, 'updatedAt', arg.issue.updatedAt)
+    redis.call('HSET', key.identifiers, arg.issue.identifier, arg.id)
+    redis.call('ZADD', key.tasks, 'NX', redis.call('ZCARD', key.tasks), arg.id)
+  end
+end
+if arg.gone then update('gone', 'yes') end
+if arg.pull then update('pull', arg.pull) end
+for _, said in ipairs(arg.said) do
+  if redis.call('SADD', key.said, said.wording) == 1 then
+    local isFirst = redis.call('SADD', key.said, said.id) == 1
+    redis.call('RPUSH', key.incoming, (isFirst and 'new:' or 'edit:') .. said.json)
+    isNews = true
+  end
+end
+
+if not isNews then return 0 end
+redis.call('HINCRBY', key.task, 'news', 1)
+redis.call('ZADD', key.due, 0, arg.id)
+return 1`;
+
+const LOAD = `
+local run = redis.call('HGET', key.task, 'run') or ''
+return {
+  redis.call('HGETALL', key.task),
+  redis.call('LRANGE', key.incoming, 0, -1),
+  redis.call('LLEN', key.inbox),
+  redis.call('HMGET', key.runs .. run, 'progress', 'outcome'),
+  redis.call('HMGET', key.day, 'tokens', 'usd'),
+}`;
+
+const SAVE = `
+local saves, news = unpack(redis.call('HMGET', key.task, 'saves', 'news'))
+if tonumber(saves or 0) ~= arg.version.saves then return 0 end
+local function keepIn(set, isMember)
+  if isMember then redis.call('ZADD', set, 'NX', 0, arg.id) else redis.call('ZREM', set, arg.id) end
+end
+
+redis.call('HSET', key.task, 'task', arg.task, 'saves', arg.version.saves + 1, 'run', arg.run or '', 'watch', arg.watch or '')
+redis.call('LTRIM', key.incoming, arg.heard, -1)
+for _, note in ipairs(arg.notes) do redis.call('RPUSH', key.inbox, note) end
+if arg.revoke then redis.call('HSET', key.runs .. arg.revoke, 'ended', 'yes', 'lease', '') end
+if arg.spec then redis.call('HSET', key.runs .. arg.run, 'spec', arg.spec) end
+if arg.releaseCheckpoint then
+  redis.call('HDEL', key.task, 'checkpoint')
+  redis.call('DEL', key.packs)
+end
+keepIn(key.live, arg.isLive)
+keepIn(key.watched, arg.watch)
+
+local dueAt = tonumber(news) ~= arg.version.news and 0 or arg.wakeAt
+if dueAt then redis.call('ZADD', key.due, dueAt, arg.id) else redis.call('ZREM', key.due, arg.id) end
+return 1`;
+
+const ROTATE = `
+local ids = redis.call('ZRANGE', key.set, 0, arg.limit - 1)
+for _, id in ipairs(ids) do redis.call('ZADD', key.set, arg.now, id) end
+return ids`;
+
+type Loaded = [fields: string[], incoming: string[], unread: number, run: (string | null)[], day: (string | null)[]];
+
+/** `id` tells one remark from another, and `wording` one version of it from the next. */
+function identify(said: Said): { id: string; wording: string } {
+  if (said.source === 'api') return { id: digest('api', said.id), wording: digest('api', said.id, '') };
+  const remark = said.source === 'issue' ? said.comment : said.feedback;
+  const name = [said.source, 'kind' in remark ? remark.kind : '', remark.id];
+  const inline = 'comments' in remark ? remark.comments.map(({ body }) => body) : [];
+  return { id: digest(name), wording: digest(name, remark.body, inline) };
+}
+
+export class RedisTaskStore implements TaskStore {
+  private readonly redis: Redis;
+  private readonly keys: Keys;
+  private readonly clock: Clock;
+
+  constructor(redis: Redis, prefix: string, clock: Clock) {
+    this.redis = redis;
+    this.keys = keysFor(prefix);
+    this.clock = clock;
+  }
+
+  async observe(id: string, { issue, gone, pull, said = [] }: Observation): Promise<boolean> {
+    const { task, incoming, identifiers, tasks, due } = this.keys;
+    const isNews = await runScript<number>(this.redis, OBSERVE, {
+      key: { task: task(id), said: this.keys.said(id), incoming: incoming(id), identifiers, tasks, due },
+      arg: {
+        id,
+        issue: issue && {
+          json: JSON.stringify(issue),
+          updatedAt: issue.updatedAt,
+          identifier: issue.identifier.toLowerCase(),
+        },
+        gone,
+        pull: pull && JSON.stringify(pull),
+        said: said.map((each) => ({ ...identify(each), json: JSON.stringify(each) })),
+      },
+    });
+    return isNews === 1;
+  }
+
+  async known(issueIds: readonly string[]): Promise<Set<string>> {
+    if (issueIds.length === 0) return new Set();
+    const scores = await this.redis.zmscore(this.keys.tasks, [...issueIds]);
+    return new Set(issueIds.filter((_, index) => scores[index] !== null));
+  }
+
+  async load(id: string): Promise<StoredTask | null> {
+    const { task, incoming, inbox, run, day } = this.keys;
+    const [pairs, said, unread, [progress, outcome], [dayTokens, dayUsd]] = await runScript<Loaded>(this.redis, LOAD, {
+      key: {
+        task: task(id),
+        incoming: incoming(id),
+        inbox: inbox(id),
+        runs: run(''),
+        day: day(dayOf(this.clock.now())),
+      },
+      arg: {},
+    });
+    const fields = new Map(
+      pairs.flatMap((name, index) => (index % 2 === 0 ? [[name, pairs[index + 1]] as const] : [])),
+    );
+    const number = (name: string) => Number(fields.get(name) ?? 0);
+    const issue = fields.get('issue');
+    if (!issue) return null;
+    return {
+      version: { saves: number('saves'), news: number('news') },
+      task: parseOrNull(fields.get('task')),
+      issue: JSON.parse(issue),
+      gone: Boolean(fields.get('gone')),
+      pull: parseOrNull(fields.get('pull')),
+      incoming: said.map((text) => ({
+        ...JSON.parse(text.slice(text.indexOf(':') + 1)),
+        edited: text.startsWith('edit:'),
+      })),
+      unread,
+      progress: parseOrNull(progress),
+      outcome: parseOrNull(outcome),
+      hasKeptWork: fields.has('checkpoint'),
+      usage: {
+        inputTokens: number('inputTokens'),
+        outputTokens: number('outputTokens'),
+        usd: fields.has('unpriced') ? null : number('costUsd'),
+      },
+      spent: {
+        issue: { tokens: number('tokens'), usd: number('usd') },
+        day: { tokens: Number(dayTokens), usd: Number(dayUsd) },
+      },
+    };
+  }
+
+  async save(from: StoredTask, decision: Decision): Promise<boolean> {
+    const { id } = from.issue;
+    const { task, incoming, inbox, packs, run, live, watched, due } = this.keys;
+    const watch = pullToWatch(decision.task);
+    const saved = await runScript<number>(this.redis, SAVE, {
+      key: {
+        task: task(id),
+        incoming: incoming(id),
+        inbox: inbox(id),
+        packs: packs(id),
+        runs: run(''),
+        live,
+        watched,
+        due,
+      },
+      arg: {
+        id,
+        version: from.version,
+        task: JSON.stringify(decision.task),
+        run: decision.task.run?.id,
+        watch: watch && JSON.stringify(watch),
+        isLive: isLive(decision.task),
+        heard: decision.heard,
+        notes: decision.notes.map((note) => JSON.stringify(note)),
+        spec: decision.dispatch && JSON.stringify(decision.dispatch),
+        revoke: decision.revoke,
+        releaseCheckpoint: decision.releaseCheckpoint,
+        wakeAt: decision.wakeAt,
+      },
+    });
+    return saved === 1;
+  }
+
+  idOf(identifier: string): Promise<string | null> {
+    return this.redis.hget(this.keys.identifiers, identifier.toLowerCase());
+  }
+
+  list(offset: number, limit: number): Promise<string[]> {
+    return this.redis.zrevrange(this.keys.tasks, offset, offset + limit - 1);
+  }
+
+  due(): Promise<string[]> {
+    return this.redis.zrangebyscore(this.keys.due, 0, this.clock.now());
+  }
+
+  async markLiveDue(): Promise<void> {
+    const { due, live } = this.keys;
+    await this.redis.zunionstore(due, 2, due, live, 'WEIGHTS', 1, 0, 'AGGREGATE', 'MIN');
+  }
+
+  nextToRecheck(limit: number): Promise<string[]> {
+    return this.rotate(this.keys.live, limit);
+  }
+
+  async nextToWatch(limit: number): Promise<PullToWatch[]> {
+    const read = async (taskId: string): Promise<PullToWatch[]> => {
+      const [watch, last] = await this.redis.hmget(this.keys.task(taskId), 'watch', 'pull');
+      return watch ? [{ taskId, ...JSON.parse(watch), last: parseOrNull(last) }] : [];
+    };
+    return (await Promise.all((await this.rotate(this.keys.watched, limit)).map(read))).flat();
+  }
+
+  async boardCursor(board: string): Promise<BoardCursor | null> {
+    return parseOrNull(await this.redis.get(this.keys.cursor(board)));
+  }
+
+  async saveBoardCursor(board: string, cursor: BoardCursor): Promise<void> {
+    await this.redis.set(this.keys.cursor(board), JSON.stringify(cursor));
+  }
+
+  private rotate(set: string, limit: number): Promise<string[]> {
+    return runScript(this.redis, ROTATE, { key: { set }, arg: { limit, now: this.clock.now() } });
+  }
+}

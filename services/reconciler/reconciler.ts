@@ -1,0 +1,139 @@
+import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { Misconfiguration, messageOf, Outage, Refusal } from '../../core/errors.ts';
+import type { Clock } from '../../core/ports/clock.ts';
+import type { Log } from '../../core/ports/log.ts';
+import type { Outside } from '../../core/ports/outside.ts';
+import type { Consumer, Queue } from '../../core/ports/queue.ts';
+import type { Leases, StoredTask, TaskStore } from '../../core/ports/store.ts';
+import type { LiveWorkflow } from '../../core/settings.ts';
+import { decide } from '../../core/task/decide.ts';
+import type { Decision, Facts } from '../../core/task/draft.ts';
+import type { Effect, EffectResult } from '../../core/task/effect.ts';
+import { mustKnowMover } from '../../core/task/position.ts';
+import { settle } from '../../core/task/settle.ts';
+import type { Task } from '../../core/task/task.ts';
+import { standingOf } from '../../core/text/standing.ts';
+import { backoffMs, pause } from '../../support/backoff.ts';
+import type { Redact } from '../../support/redact.ts';
+import { perform } from './perform.ts';
+
+const SWEEP_MS = 500;
+
+export interface ReconcilerParts {
+  workflow: LiveWorkflow;
+  store: TaskStore;
+  leases: Leases;
+  queue: Queue;
+  outside: Outside;
+  clock: Clock;
+  redact: Redact;
+  log: Log;
+}
+
+/** Reconciles each task that is woken or falls due. Any number of processes may run this at once. */
+export async function startReconciler(parts: ReconcilerParts): Promise<Consumer> {
+  const { workflow, store, leases, queue, log } = parts;
+  const stopping = new AbortController();
+  // A task that someone else holds stays due, so the sweep comes back to it.
+  const consumer = queue.consumeWakes(async (taskId) => {
+    await leases.hold(`task:${taskId}`, (lost) => reconcile(parts, taskId, AbortSignal.any([lost, stopping.signal])));
+  });
+
+  const reportSweep = (err: unknown) => log.error({ err }, 'The sweep failed.');
+  const sweeping = (async () => {
+    while (!stopping.signal.aborted) {
+      await wakeDueTasks(store, queue).catch(reportSweep);
+      await pause(SWEEP_MS, stopping.signal);
+    }
+  })();
+  // New settings can free a task, and they may have changed while Drover was not running.
+  const unsubscribe = workflow.onChange(() => store.markLiveDue().catch(reportSweep));
+  await store.markLiveDue();
+
+  return {
+    async close() {
+      unsubscribe();
+      stopping.abort();
+      await Promise.all([sweeping, consumer.close()]);
+    },
+  };
+}
+
+async function wakeDueTasks(store: TaskStore, queue: Queue): Promise<void> {
+  await Promise.all((await store.due()).map((taskId) => queue.wake(taskId)));
+}
+
+/** Decides, saves, and carries out what is owed, one effect at a time. News is taken in between any two. */
+async function reconcile(parts: ReconcilerParts, taskId: string, signal: AbortSignal): Promise<void> {
+  const { store, queue, clock } = parts;
+  let dispatched: string | undefined;
+  while (!signal.aborted) {
+    const stored = await store.load(taskId);
+    if (!stored) return;
+    const decision = decide(await factsWithMover(parts, stored));
+    if (!(await store.save(stored, decision))) continue;
+    const { task } = decision;
+    logChange(parts, stored, decision);
+
+    if (task.run && task.run.id !== dispatched) await queue.dispatch(task.run.id, stored.issue);
+    dispatched = task.run?.id;
+
+    const effect = task.effects.find(({ service }) => (task.outages[service]?.retryAt ?? 0) <= clock.now());
+    if (!effect) return;
+    const result = await attempt(parts, stored, task, effect);
+    const latest = await store.load(taskId);
+    // If another reconciler has taken over and replaced the effect, this result is not about what is owed now.
+    if (latest?.task?.effects.some((owed) => isDeepStrictEqual(owed, effect))) {
+      await store.save(latest, settle(factsOf(parts, latest), effect, result));
+    }
+  }
+}
+
+function factsOf({ workflow, clock }: ReconcilerParts, stored: StoredTask): Facts {
+  return {
+    ...stored,
+    workflow: workflow.current,
+    now: clock.now(),
+    nonce: randomBytes(3).toString('hex'),
+    mover: null,
+  };
+}
+
+async function factsWithMover(parts: ReconcilerParts, stored: StoredTask): Promise<Facts> {
+  const facts = factsOf(parts, stored);
+  if (!mustKnowMover(stored, facts.workflow.settings)) return facts;
+  return { ...facts, mover: await (await parts.outside.board()).lastMover(stored.issue.id) };
+}
+
+async function attempt(parts: ReconcilerParts, stored: StoredTask, task: Task, effect: Effect): Promise<EffectResult> {
+  const { outside, store, workflow, clock, redact } = parts;
+  const log = logFor(parts, stored, task);
+  try {
+    const { tracker } = workflow.current.settings;
+    return await perform(effect, { outside, store, tracker, issueId: stored.issue.id, task });
+  } catch (error) {
+    const message = redact(messageOf(error));
+    // With a bad key the board cannot be told anything, so what is owed to it waits until the key is mended.
+    if (error instanceof Refusal && !(error instanceof Misconfiguration && effect.kind === 'comment')) {
+      log.error({ effect: effect.kind }, `${message} ${error.fix}`);
+      return { kind: 'refused', message, fix: error.fix };
+    }
+    const tries = (task.outages[effect.service]?.tries ?? 0) + 1;
+    const isExpected = error instanceof Outage || error instanceof Refusal;
+    log.warn({ effect: effect.kind, tries, ...(isExpected ? {} : { err: error }) }, message);
+    const named = error instanceof Outage ? error.retryAt : undefined;
+    return { kind: 'postponed', message, retryAt: Math.max(named ?? 0, clock.now() + backoffMs(tries)) };
+  }
+}
+
+function logFor({ log }: ReconcilerParts, stored: StoredTask, task: Task): Log {
+  return log.child({ issue: stored.issue.identifier, run: task.runs.at(-1) });
+}
+
+function logChange(parts: ReconcilerParts, stored: StoredTask, { task }: Decision): void {
+  if (stored.task?.state.phase === task.state.phase && stored.task.run?.id === task.run?.id) return;
+  const { code, reason } = standingOf(task, stored.progress, parts.workflow.current.settings);
+  const pullRequest = task.work?.pull?.url;
+  logFor(parts, stored, task).info({ phase: task.state.phase, code, pullRequest }, reason);
+}

@@ -1,0 +1,6 @@
+import { stripVTControlCharacters } from 'node:util';
+
+/** Takes out whatever a terminal would obey instead of show. Line breaks and tabs stay. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
+}
