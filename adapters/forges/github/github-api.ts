@@ -66,7 +66,8 @@ export class GitHubApi {
       request.headers = { ...request.headers, ...(await this.#headers()) };
       request.request = { signal: AbortSignal.timeout(DEADLINE_MS), ...request.request };
       const reply = await Promise.resolve(send(request)).catch(replyOfError);
-      await this.#check(reply, `${request.method} ${request.url}`);
+      const { method, url } = this.#octokit.request.endpoint.parse(request);
+      await this.#check(reply, `${method} ${new URL(url).pathname}`);
       return reply;
     });
     this.#options = options;

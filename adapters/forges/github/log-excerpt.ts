@@ -7,8 +7,8 @@ const STEP_EXIT = /^##\[error\]Process completed with exit code/;
 const RUNNER_ERROR = '##[error]';
 
 const SUSPECT =
-  /err|fail|fatal|panic|exception|traceback|assert|fault|not ok|not found|denied|killed|timed out|[✗✕✖×●]/i;
-const HARMLESS = /^\W*([✓✔√]|(ok|pass(ed)?|(npm )?warn(ing)?|info|debug)\b)|\b(ok|PASSED)( +\[.*\])?$/i;
+  /err|fail|fatal|panic|exception|traceback|assert|fault|not ok|not found|denied|killed|out of memory|timed out|[✗✕✖×●]/i;
+const HARMLESS = /^\W*([✓✔√]|(ok|pass(ed)?|(npm )?warn(ing)?|info|debug)\b)|\.\.\. ok$|::\S+ PASSED\b/i;
 /** From the surest sign of a cause to the weakest. A suspect line that matches none weighs 1. */
 const SIGNS: readonly (readonly [weight: number, pattern: RegExp])[] = [
   [4, /^##\[error\]|^\W*(FAIL(ED|URE)?\b|not ok\b)|^\s*[✗✕✖×●] |\bAssertion\w*(Error|Failed)|\.\.\. FAILED$/],

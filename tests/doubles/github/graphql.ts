@@ -1,0 +1,58 @@
+import { readFileSync } from 'node:fs';
+import { buildSchema, executeSync, getArgumentValues, getNamedType, getOperationAST, parse, validate } from 'graphql';
+import { packageFile } from '../../../support/package-files.ts';
+import { Declined, rootOf } from './graphql-objects.ts';
+
+const schema = buildSchema(readFileSync(packageFile('node_modules/@octokit/graphql-schema/schema.graphql'), 'utf8'), {
+  assumeValid: true,
+  noLocation: true,
+});
+
+/** Names and prices a GraphQL call, and gives the function that answers it. Throws for what GitHub's schema forbids. */
+export function graphqlCall({ query, variables = {} }) {
+  const document = parse(query);
+  const [problem] = validate(schema, document);
+  if (problem) throw problem;
+  const operation = getOperationAST(document);
+  const fetches = countFetches(document, variables, operation, schema.getRootType(operation.operation));
+
+  function answer(hub) {
+    const rootValue = rootOf(hub);
+    const { data, errors } = executeSync({ schema, document, rootValue, variableValues: variables, fieldResolver });
+    const unexpected = errors?.find(({ originalError }) => !(originalError instanceof Declined));
+    if (unexpected) throw unexpected;
+    const declined = errors?.map(({ originalError: { type }, path, message }) => ({ type, path, message }));
+    return { status: 200, body: { data, errors: declined } };
+  }
+
+  const cost = Math.max(1, Math.round(fetches / 100));
+  return { route: 'POST /graphql', operation: operation.name?.value, resource: 'graphql', cost, answer };
+}
+
+function fieldResolver(source, args, _context, { fieldName, parentType }) {
+  if (!(fieldName in source)) throw new Error(`The GitHub double has no ${parentType}.${fieldName}`);
+  return typeof source[fieldName] === 'function' ? source[fieldName](args) : source[fieldName];
+}
+
+/** GitHub's measure of a query: how often each connection is fetched if every page above it is full. */
+function countFetches(document, variables, node, type) {
+  const counts = (node.selectionSet?.selections ?? []).map((selection) => {
+    if (selection.kind !== 'Field') {
+      const isSpread = selection.kind === 'FragmentSpread';
+      const fragment = isSpread
+        ? document.definitions.find(({ name }) => name?.value === selection.name.value)
+        : selection;
+      return countFetches(document, variables, fragment, schema.getType(fragment.typeCondition?.name.value) ?? type);
+    }
+    if (!selection.selectionSet) return 0;
+    const field = type.getFields()[selection.name.value];
+    const below = countFetches(document, variables, selection, getNamedType(field.type));
+    if (!getNamedType(field.type).name.endsWith('Connection')) return below;
+
+    const { first, last } = getArgumentValues(field, selection, variables);
+    const size = first ?? last;
+    if (!(size >= 1 && size <= 100)) throw new Error(`${field.name} needs a first or last from 1 to 100`);
+    return 1 + size * below;
+  });
+  return counts.reduce((sum, count) => sum + count, 0);
+}

@@ -1,0 +1,133 @@
+import { gitStore } from './git-store.ts';
+
+const PASSING = ['success', 'neutral', 'skipped'];
+
+/** GitHub's times are whole seconds. */
+export const timestamp = () => new Date().toISOString().replace(/\.\d+Z$/, 'Z');
+
+/** One repository's state on GitHub, and the rules that REST, GraphQL and people's actions share. */
+export class Hub {
+  pulls = [];
+  checkRuns = [];
+  statuses = [];
+  protection = { approvals: 0, requiredChecks: [], mergeQueue: false, upToDate: false, mergeMethods: null };
+  /** While true, pull requests do not notice pushes. */
+  lagging = false;
+  #lastId = 1000;
+
+  constructor(repository, settings) {
+    this.git = gitStore(repository.path);
+    this.settings = settings;
+    this.defaultBranch = repository.base;
+    this.permissions = { owner: settings.permission, reviewer: 'write', stranger: 'read', 'ci[bot]': 'none' };
+  }
+
+  nextId() {
+    return ++this.#lastId;
+  }
+
+  canWrite(login) {
+    return ['admin', 'write'].includes(this.permissions[login]);
+  }
+
+  pull(number) {
+    return this.pulls[number - 1];
+  }
+
+  urlOf(pull) {
+    return `${this.settings.origin}/${this.settings.repo}/pull/${pull.number}`;
+  }
+
+  /** Catches up with whatever was pushed to the repository. */
+  sync() {
+    this.heads = this.git.heads();
+    for (const pull of this.pulls.filter(({ state }) => state === 'open' && !this.lagging)) {
+      const [headSha, baseSha] = [this.heads.get(pull.branch), this.heads.get(pull.base)];
+      if (!headSha || !baseSha) this.update(pull, { state: 'closed' });
+      else {
+        if (headSha !== pull.headSha) this.update(pull, { headSha, queued: false });
+        pull.baseSha = baseSha;
+        if (this.git.contains(baseSha, headSha)) this.update(pull, { state: 'merged' });
+      }
+    }
+  }
+
+  update(pull, changes = {}) {
+    Object.assign(pull, changes, { updatedAt: timestamp() });
+    if (pull.state !== 'open') pull.queued = false;
+  }
+
+  open({ branch, base = this.defaultBranch, title = branch, body = '', draft = false, by = 'owner' }) {
+    const pull = { number: this.pulls.length + 1, branch, base, title, body, draft, by, state: 'open', queued: false };
+    const lists = { requestedReviewers: [], comments: [], reviews: [], inline: [] };
+    this.update(pull, { ...lists, headSha: this.heads.get(branch), baseSha: this.heads.get(base) });
+    this.pulls.push(pull);
+    return pull;
+  }
+
+  comment(pull, by, body) {
+    const comment = { id: this.nextId(), by, body, createdAt: timestamp() };
+    this.update(pull, { comments: [...pull.comments, comment] });
+    return comment;
+  }
+
+  /** Starts a pending review. Each comment has a `path` and a `line`, or `replyTo`, the id of a thread's root. */
+  draftReview(pull, by, body, comments) {
+    const review = { id: this.nextId(), by, body, state: 'PENDING', commit: pull.headSha };
+    for (const { replyTo, ...comment } of comments) {
+      const root = pull.inline.find(({ id }) => id === replyTo);
+      const { path, line } = root ?? comment;
+      const hunk = root?.hunk ?? this.git.hunk(pull.baseSha, pull.headSha, path, line);
+      const createdAt = timestamp();
+      pull.inline.push({ id: this.nextId(), review, by, body: comment.body, path, line, hunk, replyTo, createdAt });
+    }
+    pull.reviews.push(review);
+    return review;
+  }
+
+  submitReview(pull, review, state) {
+    if (review.by === pull.by && state !== 'COMMENTED') throw new Error('An author can only comment in a review.');
+    Object.assign(review, { state, submittedAt: timestamp() });
+    this.update(pull, { requestedReviewers: pull.requestedReviewers.filter((login) => login !== review.by) });
+  }
+
+  /** Whether it conflicts, or null the first time that anyone asks about these two commits. */
+  conflicted(pull) {
+    const pair = `${pull.baseSha} ${pull.headSha}`;
+    const isKnown = pull.judged === pair && pull.state === 'open';
+    pull.judged = pair;
+    return isKnown ? this.git.conflicts(pull.baseSha, pull.headSha) : null;
+  }
+
+  reviewDecision(pull) {
+    if (this.protection.approvals === 0) return null;
+    const opinions = pull.reviews.filter(({ by, state }) => this.canWrite(by) && !/COMMENTED|PENDING/.test(state));
+    const latest = [...new Map(opinions.map(({ by, state }) => [by, state])).values()];
+    if (latest.includes('CHANGES_REQUESTED')) return 'CHANGES_REQUESTED';
+    const approvals = latest.filter((state) => state === 'APPROVED').length;
+    return approvals >= this.protection.approvals ? 'APPROVED' : 'REVIEW_REQUIRED';
+  }
+
+  mergeStateStatus(pull, conflicted) {
+    if (conflicted !== false) return conflicted ? 'DIRTY' : 'UNKNOWN';
+    if (pull.draft) return 'DRAFT';
+    if (this.protection.upToDate && !this.git.contains(pull.headSha, pull.baseSha)) return 'BEHIND';
+    const results = [...this.checkRuns, ...this.statuses].filter(({ sha }) => sha === pull.headSha);
+    const passed = new Map(results.map((each) => [each.name, PASSING.includes(each.conclusion ?? each.state)]));
+    const isReviewed = [null, 'APPROVED'].includes(this.reviewDecision(pull));
+    if (!isReviewed || !this.protection.requiredChecks.every((name) => passed.get(name))) return 'BLOCKED';
+    return [...passed.values()].every(Boolean) ? 'CLEAN' : 'UNSTABLE';
+  }
+
+  /** The status at this instant, as the routes that act see it. */
+  trueMergeStateStatus(pull) {
+    return this.mergeStateStatus(pull, this.git.conflicts(pull.baseSha, pull.headSha));
+  }
+
+  merge(pull, method) {
+    const message = `${pull.title} (#${pull.number})`;
+    const commit = this.git.merge({ branch: pull.base, base: pull.baseSha, head: pull.headSha, method, message });
+    this.update(pull, { state: 'merged' });
+    return commit;
+  }
+}

@@ -1,0 +1,185 @@
+import { describeRoute } from './openapi.ts';
+import {
+  checkLength,
+  commentJson,
+  found,
+  inlineCommentJson,
+  invalid,
+  jobJson,
+  page,
+  pullJson,
+  pullSummaryJson,
+  Refused,
+  reviewJson,
+  userJson,
+} from './rest-replies.ts';
+
+const REPO = '/repos/{owner}/{repo}';
+const PULL = `${REPO}/pulls/{pull_number}`;
+const METHOD_NAMES = { squash: 'Squash merges', merge: 'Merge commits', rebase: 'Rebase merges' };
+
+/** A pending review is shown to its author alone, and every request here is the owner's. */
+const isVisible = (review) => review.state !== 'PENDING' || review.by === 'owner';
+
+const HANDLERS = {
+  [`GET ${REPO}`]: ({ hub }) => ({
+    body: {
+      full_name: hub.settings.repo,
+      default_branch: hub.defaultBranch,
+      archived: hub.settings.archived,
+      permissions: { admin: hub.permissions.owner === 'admin', push: hub.canWrite('owner'), pull: true },
+    },
+  }),
+
+  [`GET ${REPO}/collaborators/{username}/permission`]: ({ hub, params }) => {
+    const permission = found(hub.permissions[params.username]);
+    return { body: { permission, role_name: permission, user: userJson(params.username) } };
+  },
+
+  [`GET ${REPO}/pulls`]: ({ hub, params, url, query: { state = 'open', head = '' } }) => {
+    const pulls = hub.pulls
+      // Without the owner in front, GitHub ignores the filter.
+      .filter((pull) => !head.includes(':') || head === `${params.owner}:${pull.branch}`)
+      .map((pull) => pullSummaryJson(hub, pull))
+      .filter((pull) => state === 'all' || pull.state === state);
+    return page(pulls.reverse(), url);
+  },
+
+  [`POST ${REPO}/pulls`]: ({ hub, params, body: { head: branch, base, title, body, draft } }) => {
+    if (!hub.heads.has(branch)) throw invalid({ field: 'head', code: 'invalid' });
+    if (!hub.heads.has(base)) throw invalid({ field: 'base', code: 'invalid' });
+    if (hub.pulls.some((pull) => pull.state === 'open' && pull.branch === branch && pull.base === base)) {
+      throw invalid({ message: `A pull request already exists for ${params.owner}:${branch}.` });
+    }
+    if (hub.git.contains(hub.heads.get(base), hub.heads.get(branch))) {
+      throw invalid({ message: `No commits between ${base} and ${branch}` });
+    }
+    if (draft && !hub.settings.drafts)
+      throw new Refused(422, 'Draft pull requests are not supported in this repository.');
+    checkLength('title', title, 256);
+    checkLength('body', body);
+    return { status: 201, body: pullJson(hub, hub.open({ branch, base, title, body, draft })) };
+  },
+
+  [`GET ${PULL}`]: ({ hub, pull }) => {
+    const conflicted = hub.conflicted(pull);
+    return { body: { ...pullJson(hub, pull), mergeable: conflicted === null ? null : !conflicted } };
+  },
+
+  [`PATCH ${PULL}`]: ({ hub, pull, body }) => {
+    checkLength('body', body.body);
+    if (body.state && pull.state === 'merged') throw invalid({ field: 'state', message: 'state cannot be changed.' });
+    hub.update(pull, body);
+    return { body: pullJson(hub, pull) };
+  },
+
+  [`PUT ${PULL}/merge`]: ({ hub, pull, body: { sha = pull.headSha, merge_method: method = 'merge' } = {} }) => {
+    const status = hub.trueMergeStateStatus(pull);
+    if (pull.state !== 'open' || status === 'DIRTY') throw new Refused(405, 'Pull Request is not mergeable');
+    if (sha !== hub.heads.get(pull.branch)) throw new Refused(409, 'Head branch was modified.');
+    if (pull.draft) throw new Refused(405, 'Pull Request is still a draft');
+    if (!(hub.protection.mergeMethods ?? hub.settings.mergeMethods).includes(method)) {
+      throw new Refused(405, `${METHOD_NAMES[method]} are not allowed on this repository.`);
+    }
+    if (hub.protection.mergeQueue) throw new Refused(405, 'Changes must be made through the merge queue');
+    // An administrator gets past branch protection without asking to.
+    if (/BLOCKED|BEHIND/.test(status) && hub.permissions.owner !== 'admin') {
+      throw new Refused(405, 'Repository rule violations found');
+    }
+    return { body: { sha: hub.merge(pull, method), merged: true, message: 'Pull Request successfully merged' } };
+  },
+
+  [`POST ${PULL}/requested_reviewers`]: ({ hub, pull, body: { reviewers } }) => {
+    if (reviewers.includes(pull.by)) throw new Refused(422, 'Review cannot be requested from pull request author.');
+    if (!reviewers.every((login) => hub.canWrite(login))) {
+      throw new Refused(422, 'Reviews may only be requested from collaborators.');
+    }
+    hub.update(pull, { requestedReviewers: [...new Set([...pull.requestedReviewers, ...reviewers])] });
+    return { status: 201, body: pullSummaryJson(hub, pull) };
+  },
+
+  [`GET ${PULL}/reviews`]: ({ pull, url }) => page(pull.reviews.filter(isVisible).map(reviewJson), url),
+
+  [`GET ${PULL}/comments`]: ({ pull, url }) =>
+    page(pull.inline.filter(({ review }) => isVisible(review)).map(inlineCommentJson), url),
+
+  [`POST ${PULL}/comments/{comment_id}/replies`]: ({ hub, pull, params, body: { body } }) => {
+    const root = found(pull.inline.find(({ id, replyTo }) => id === Number(params.comment_id) && !replyTo));
+    checkLength('body', body);
+    if (pull.reviews.some(({ by, state }) => by === 'owner' && state === 'PENDING')) {
+      throw invalid({ field: 'user_id', message: 'user_id can only have one pending review per pull request' });
+    }
+    hub.submitReview(pull, hub.draftReview(pull, 'owner', '', [{ replyTo: root.id, body }]), 'COMMENTED');
+    return { status: 201, body: inlineCommentJson(pull.inline.at(-1)) };
+  },
+
+  [`GET ${REPO}/issues/{issue_number}/comments`]: ({ pull, url }) => page(pull.comments.map(commentJson), url),
+
+  [`POST ${REPO}/issues/{issue_number}/comments`]: ({ hub, pull, body: { body } }) => {
+    checkLength('body', body);
+    return { status: 201, body: commentJson(hub.comment(pull, 'owner', body)) };
+  },
+
+  [`DELETE ${REPO}/pulls/comments/{comment_id}`]: (request) => deleteFrom('inline', request),
+  [`DELETE ${REPO}/issues/comments/{comment_id}`]: (request) => deleteFrom('comments', request),
+
+  [`GET ${REPO}/actions/jobs/{job_id}`]: (request) => ({ body: jobJson(findJob(request)) }),
+
+  [`GET ${REPO}/actions/jobs/{job_id}/logs`]: (request) => {
+    const job = findJob(request);
+    if (job.log === undefined) throw new Refused(410, 'Gone');
+    return { status: 302, headers: { location: `${request.hub.settings.logOrigin}/${job.id}` } };
+  },
+};
+
+function deleteFrom(list, { hub, params }) {
+  const isTarget = ({ id }) => id === Number(params.comment_id);
+  const pull = found(hub.pulls.find((each) => each[list].some(isTarget)));
+  hub.update(pull, { [list]: pull[list].filter((comment) => !isTarget(comment)) });
+  return { status: 204 };
+}
+
+function findJob({ hub, params }) {
+  return found(hub.checkRuns.find(({ id, app }) => id === Number(params.job_id) && app === 'github-actions'));
+}
+
+const ROUTES = Object.entries(HANDLERS).map(([route, handle]) => ({
+  route,
+  handle,
+  pattern: new RegExp(`^${route.replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`),
+  ...describeRoute(route),
+}));
+
+/** Names a REST call, and gives the function that answers it. Throws for what GitHub's OpenAPI does not allow. */
+export function restCall({ method, path, url, body }) {
+  const match = ROUTES.find(({ pattern }) => pattern.test(`${method} ${path}`));
+  if (!match) throw new Error(`The GitHub double has no route for ${method} ${path}`);
+  const { groups } = match.pattern.exec(`${method} ${path}`);
+  const params = Object.fromEntries(Object.entries(groups).map(([name, text]) => [name, decodeURIComponent(text)]));
+  const query = Object.fromEntries(url.searchParams);
+  insistOn(match.checkRequest({ query, body }));
+
+  function run(hub) {
+    try {
+      found(`${params.owner}/${params.repo}` === hub.settings.repo);
+      if (method !== 'GET' && !hub.canWrite('owner')) throw new Refused(403, 'Resource not accessible by token');
+      const number = params.pull_number ?? params.issue_number;
+      return match.handle({ hub, params, query, url, body, pull: number && found(hub.pull(number)) });
+    } catch (error) {
+      if (error instanceof Refused) return error.reply;
+      throw error;
+    }
+  }
+
+  function answer(hub) {
+    const { status = 200, ...reply } = run(hub);
+    insistOn(match.checkReply(status, reply.body && JSON.parse(JSON.stringify(reply.body))));
+    return { status, ...reply };
+  }
+
+  return { route: match.route, operation: match.operation, resource: 'core', cost: 1, answer };
+}
+
+function insistOn(problems) {
+  if (problems.length > 0) throw new Error(problems.join('\n'));
+}

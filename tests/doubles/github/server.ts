@@ -1,0 +1,146 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+import { actionsOn } from './actions.ts';
+import { graphqlCall } from './graphql.ts';
+import { Hub } from './hub.ts';
+import { Limits } from './limits.ts';
+import { restCall } from './rest.ts';
+import { serveGit } from './smart-http.ts';
+
+const DEFAULTS = {
+  repo: 'acme/app',
+  /** What the token's user may do: `admin`, `write` or `read`. */
+  permission: 'admin',
+  /** The scopes of a classic token. */
+  scopes: 'repo, workflow',
+  /** False for a token that may not read check runs. */
+  readsChecks: true,
+  drafts: true,
+  archived: false,
+  mergeMethods: ['squash', 'merge', 'rebase'],
+};
+
+/**
+ * GitHub on loopback for the current test, in front of `repository`. Its users are `owner`, whose token it is,
+ * `reviewer`, who can write, `stranger` and `ci[bot]`. A request that it does not know, or anything that breaks
+ * GitHub's schemas, fails the test.
+ *
+ * Where a call is named, give its route (`POST /repos/{owner}/{repo}/pulls`, `POST /graphql`) or its operation
+ * (`pulls/create`, or the name in the GraphQL document).
+ */
+export async function startGitHub({ repository, ...options }) {
+  const token = `ghp_${randomBytes(18).toString('hex')}`;
+  const limits = new Limits();
+  const requests = [];
+  const violations = [];
+  const plans = [];
+  let isDown = false;
+
+  onTestFinished(() => {
+    if (violations.length > 0) throw new Error(`The GitHub double objects:\n${violations.join('\n')}`);
+  });
+  const origin = await listen(route, violations);
+  const logOrigin = await listen(serveLog, violations);
+  const settings = { ...DEFAULTS, ...options, origin, logOrigin };
+  const hub = new Hub(repository, settings);
+
+  async function route(request, response, body) {
+    const url = new URL(request.url, origin);
+    const gitPath = new RegExp(`^/${settings.repo}(?:\\.git)?(/.*)$`).exec(url.pathname)?.[1];
+    if (isDown) response.writeHead(503, { 'content-type': 'text/html' }).end('<h1>No server is available</h1>');
+    else if (!gitPath) await serveApi(request, response, url, body.length > 0 ? JSON.parse(body) : undefined);
+    else {
+      const query = url.search.slice(1);
+      await serveGit({ request, response, body, repositoryPath: repository.path, path: gitPath, query, token });
+    }
+  }
+
+  async function serveApi({ method, headers }, response, url, body) {
+    const path = url.pathname.replace(/^\/api(\/v3)?/, '');
+    const call = `${method} ${path}` === 'POST /graphql' ? graphqlCall(body) : restCall({ method, path, url, body });
+    const isSignedIn = [`Bearer ${token}`, `token ${token}`].includes(headers.authorization);
+    const refusal = isSignedIn ? limits.admit(call) : { status: 401, body: { message: 'Bad credentials' } };
+    const plan = refusal ? {} : takePlan(call);
+    await plan.before?.();
+    hub.sync();
+    const reply = refusal ?? call.answer(hub);
+    requests.push({ method, path, route: call.route, operation: call.operation, body, status: reply.status });
+
+    if (plan.drop) return response.destroy();
+    response.writeHead(reply.status, {
+      date: new Date().toUTCString(),
+      'content-type': 'application/json; charset=utf-8',
+      'x-oauth-scopes': settings.scopes,
+      ...limits.headers(call.resource),
+      ...reply.headers,
+    });
+    finish(response, JSON.stringify(reply.body), plan);
+  }
+
+  function serveLog(request, response) {
+    if (request.headers.authorization) throw new Error('The token was sent to the host that stores logs');
+    const { log } = hub.checkRuns.find(({ id }) => request.url === `/${id}`);
+    finish(response.writeHead(200, { 'content-type': 'text/plain' }), log, takePlan({ operation: 'log' }));
+  }
+
+  function takePlan(call) {
+    const index = plans.findIndex(({ name }) => name === call.route || name === call.operation);
+    return index < 0 ? {} : plans.splice(index, 1)[0];
+  }
+
+  return {
+    ...actionsOn(hub),
+    apiUrl: `${origin}/api/v3`,
+    cloneUrl: `${origin}/${settings.repo}.git`,
+    repo: settings.repo,
+    token,
+    /** Every API call so far, as `{ method, path, route, operation, body, status }`. */
+    requests,
+    /** What will fail the test when it ends. */
+    violations,
+    get graphqlPoints() {
+      return limits.used.graphql;
+    },
+    rateLimit: (ms, kind = 'primary') => limits.reach(ms, kind),
+    setDown(down) {
+      isDown = down;
+    },
+    /** The next such call takes effect, and its connection closes with no reply. */
+    dropNextReply: (name) => void plans.push({ name, drop: true }),
+    /** The next such call's reply breaks off half way. The download of a job's log is named `log`. */
+    cutNextReply: (name) => void plans.push({ name, cut: true }),
+    /** Runs `before` when the next such call has arrived, and answers it afterwards. */
+    beforeNext: (name, before) => void plans.push({ name, before }),
+  };
+}
+
+function finish(response, text, { cut }) {
+  if (cut) response.write(text.slice(0, text.length / 2), () => response.destroy());
+  else response.end(text);
+}
+
+/** Serves until the test ends, and returns the origin. Whatever `handle` throws is added to `violations`. */
+async function listen(handle, violations) {
+  const server = createServer(async (request, response) => {
+    const body = await buffer(request).catch(() => null);
+    // The client went away, as one that is killed does.
+    if (body === null) return;
+    try {
+      await handle(request, response, body);
+    } catch (error) {
+      violations.push(error.message);
+      response.writeHead(400, { 'content-type': 'application/json' }).end(JSON.stringify({ message: error.message }));
+    }
+  });
+  // The test's own blocking calls could otherwise make an idle connection close just as it is used again.
+  server.keepAliveTimeout = 0;
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  return `http://127.0.0.1:${server.address().port}`;
+}
