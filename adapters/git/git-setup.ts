@@ -31,6 +31,8 @@ const TRANSFER_CONFIG = [
   'push.useForceIfIncludes=false',
   'http.lowSpeedLimit=1',
   'http.lowSpeedTime=120',
+  // At its default of 0, git 2.56 repeats a request without pause or end if a 429 follows the login. At 1 it gives up.
+  'http.maxRetries=1',
   'color.push=never',
   'color.remote=never',
   'color.transport=never',

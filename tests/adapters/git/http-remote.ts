@@ -1,9 +1,9 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { basename, dirname } from 'node:path';
+import { basename } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { serveGit } from '../../doubles/github/smart-http.ts';
 
 export const LOGIN = { username: 'x-access-token', password: `s3cret $(t0ken) '"\\%s` };
 
@@ -31,27 +31,15 @@ export async function serveOverHttp(repository, intercept = () => false) {
     if (intercept(request, response)) return;
 
     const { pathname, search } = new URL(request.url, origin);
-    const backend = spawn('git', ['http-backend'], {
-      stdio: ['pipe', 'pipe', 'ignore'],
-      env: {
-        PATH: process.env.PATH,
-        GIT_PROJECT_ROOT: dirname(repository.path),
-        GIT_HTTP_EXPORT_ALL: '1',
-        GIT_PROTOCOL: request.headers['git-protocol'],
-        REMOTE_USER: LOGIN.username,
-        REQUEST_METHOD: request.method,
-        PATH_INFO: pathname,
-        QUERY_STRING: search.slice(1),
-        CONTENT_TYPE: request.headers['content-type'],
-        HTTP_CONTENT_ENCODING: request.headers['content-encoding'],
-      },
+    await serveGit({
+      request,
+      response,
+      body: await buffer(request),
+      repositoryPath: repository.path,
+      path: pathname.slice(pathname.indexOf('/', 1)),
+      query: search.slice(1),
+      token: LOGIN.password,
     });
-    request.pipe(backend.stdin).on('error', () => {});
-    const output = await buffer(backend.stdout);
-    const end = output.indexOf('\r\n\r\n');
-    const lines = output.subarray(0, end).toString().split('\r\n');
-    const { Status = '200', ...headers } = Object.fromEntries(lines.map((line) => line.split(': ')));
-    response.writeHead(Number.parseInt(Status, 10), headers).end(output.subarray(end + 4));
   });
   return { origin, url: `${origin}/${basename(repository.path)}`, requests };
 }
