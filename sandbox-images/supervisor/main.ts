@@ -1,0 +1,84 @@
+/**
+ * The main process of a sandbox. It serves one worker on its standard input and output, and exits when that worker goes.
+ *
+ *   supervisor.mjs          in a container, whose end takes every process and file with it
+ *   supervisor.mjs FOLDER   on the host, where it makes FOLDER and clears up after itself
+ */
+import { once } from 'node:events';
+import { fchmodSync } from 'node:fs';
+import { type AddressInfo, createServer, Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import type { Call, ListenReply, Reply } from '../../core/protocol/calls.ts';
+import { ProtocolError } from '../../core/protocol/frames.ts';
+import { Link } from '../../core/protocol/link.ts';
+import { MessageReader, writeMessage } from '../../core/protocol/messages.ts';
+import { splice } from '../../core/protocol/splice.ts';
+import { Commands } from './commands.ts';
+import { ContainerLauncher } from './container-launcher.ts';
+import { readFile, writeFile } from './files.ts';
+import { HostLauncher } from './host-launcher.ts';
+
+const hostFolder = process.argv[2];
+const commands = new Commands(hostFolder === undefined ? new ContainerLauncher() : new HostLauncher(hostFolder));
+
+process.title = 'drover-supervisor';
+for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => process.exit(1));
+if (hostFolder === undefined) sealOutput();
+
+const link = new Link({
+  side: 'supervisor',
+  // Not `process.stdout`, whose writes block: a frozen worker would freeze the count of missed heartbeats too.
+  input: new Socket({ fd: 0, writable: false }),
+  output: new Socket({ fd: 1, readable: false }),
+  onChannel: serve,
+  onLost: () => process.exit(0),
+});
+
+async function serve(channel: Duplex): Promise<void> {
+  const abandoned = new AbortController();
+  channel.once('close', () => abandoned.abort());
+  const reader = new MessageReader(channel);
+  try {
+    const call = (await reader.head(Number.POSITIVE_INFINITY)) as Call;
+    const { head, body } = await answer(call, reader.rest(), abandoned.signal);
+    await writeMessage(channel, head, body);
+  } catch (error) {
+    if (!(error instanceof ProtocolError)) throw error;
+    channel.destroy();
+  }
+}
+
+function answer(call: Call, body: AsyncIterable<Buffer>, abandoned: AbortSignal): Promise<Reply<object>> {
+  switch (call.op) {
+    case 'listen':
+      return listen();
+    case 'exec':
+      return commands.run(call, body, abandoned);
+    case 'read':
+      return readFile(call.cwd, call.path, call.maxBytes);
+    case 'write':
+      return writeFile(call.cwd, call.path, body);
+  }
+}
+
+/** Opens the loopback port whose connections are carried to the worker's gateway. */
+async function listen(): Promise<Reply<ListenReply>> {
+  const server = createServer({ allowHalfOpen: true, noDelay: true }, async (socket) => {
+    // The client may fail while it waits for a channel.
+    socket.on('error', () => socket.destroy());
+    splice(socket, await link.open());
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  // A connection that cannot be accepted, for want of descriptors, is its client's problem alone.
+  server.on('error', () => {});
+  return { head: { proxyPort: (server.address() as AddressInfo).port }, body: [] };
+}
+
+/** Scripts written for containers log to /proc/1/fd/1, which here is the stream of frames. */
+function sealOutput(): void {
+  try {
+    fchmodSync(1, 0);
+  } catch {
+    // The pipe belongs to another user, so commands cannot open it anyway.
+  }
+}

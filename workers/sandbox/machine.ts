@@ -1,0 +1,35 @@
+import type { Readable, Writable } from 'node:stream';
+import type { SandboxRequest } from '../../core/ports/sandbox.ts';
+
+const MAX_STDERR_CHARACTERS = 4_000;
+
+/** A place where a supervisor has been started. */
+export interface Machine {
+  fromSupervisor: Readable;
+  toSupervisor: Writable;
+  stderr: StderrTail;
+  workspace: string;
+  home: string;
+  tmp: string;
+  /** What commands inherit from the image or the host. */
+  env: Record<string, string>;
+  /** Ends every process and removes every file. */
+  stop(): Promise<void>;
+}
+
+export interface Machines {
+  start(request: SandboxRequest): Promise<Machine>;
+}
+
+/** The last that a supervisor wrote to its standard error, which it uses only when it fails. */
+export class StderrTail {
+  #text = '';
+
+  get text(): string {
+    return this.#text.trim();
+  }
+
+  append(chunk: Buffer): void {
+    this.#text = (this.#text + chunk.toString()).slice(-MAX_STDERR_CHARACTERS);
+  }
+}

@@ -1,0 +1,60 @@
+import { Outage, Refusal } from '../../core/errors.ts';
+import type { Log } from '../../core/ports/log.ts';
+import { type Sandbox, type Sandboxes, SandboxLost, type SandboxRequest } from '../../core/ports/sandbox.ts';
+import type { SandboxSettings } from '../../core/settings.ts';
+import { DockerMachines } from './docker-machines.ts';
+import { HostMachines } from './host-machines.ts';
+import type { Machines } from './machine.ts';
+import { SupervisedSandbox } from './supervised-sandbox.ts';
+
+export interface SandboxesOptions {
+  /** Where the Docker engine and `DROVER_BASE_IMAGE` are looked up, and the host kind gets its `PATH`. */
+  env: NodeJS.ProcessEnv;
+  log: Log;
+  /** Where host sandboxes make their folders. */
+  hostDir: string;
+}
+
+export class SupervisedSandboxes implements Sandboxes {
+  readonly #log: Log;
+  readonly #machines: Record<SandboxSettings['kind'], Machines>;
+
+  constructor({ env, log, hostDir }: SandboxesOptions) {
+    this.#log = log;
+    this.#machines = { docker: new DockerMachines(env), host: new HostMachines(env, hostDir) };
+  }
+
+  async open(request: SandboxRequest): Promise<Sandbox> {
+    request.signal.throwIfAborted();
+    const machine = await this.#machines[request.settings.kind].start(request);
+    const sandbox = new SupervisedSandbox(machine, this.#log.child({ run: request.runId }), request.signal);
+    try {
+      await sandbox.prepare(request.env);
+      await requireGit(sandbox, request.settings);
+      return sandbox;
+    } catch (error) {
+      await sandbox.close();
+      throw error instanceof SandboxLost ? failedStart(error, machine.stderr.text) : error;
+    }
+  }
+}
+
+async function requireGit(sandbox: Sandbox, { kind, image }: SandboxRequest['settings']): Promise<void> {
+  const command = { argv: ['git', '--version'], timeoutMs: 60_000, maxOutputBytes: 2_000, mergeOutput: true };
+  const { exitCode, stdout } = await sandbox.exec(command);
+  if (exitCode === 0) return;
+  const output = Buffer.from(stdout.bytes).toString().trim();
+  if (kind === 'host') throw new Refusal('This machine has no working git.', 'Install git on the PATH.', { output });
+  throw new Refusal(
+    `The image ${image ?? 'that sandboxes are based on'} has no working git.`,
+    'Install git in that image, or set `sandbox.image` to one that has it.',
+    { output },
+  );
+}
+
+/** A supervisor that cannot run says why. One that goes in silence was stopped from outside, and the next may live. */
+function failedStart(cause: SandboxLost, stderr: string): Error {
+  if (stderr === '') return new Outage('The sandbox', 'it was stopped as it started', { cause });
+  const fix = 'Correct what its output reports. In Docker, `sandbox.image` must suit the processor of the engine.';
+  return new Refusal("The sandbox's supervisor could not start.", fix, { output: stderr, cause });
+}

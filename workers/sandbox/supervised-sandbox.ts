@@ -1,0 +1,145 @@
+import { lookup } from 'node:dns/promises';
+import { messageOf } from '../../core/errors.ts';
+import type { Log } from '../../core/ports/log.ts';
+import {
+  type Command,
+  type CommandResult,
+  FileError,
+  type NetworkPolicy,
+  type NetworkUse,
+  type Sandbox,
+  SandboxLost,
+} from '../../core/ports/sandbox.ts';
+import type { Call } from '../../core/protocol/calls.ts';
+import { ProtocolError } from '../../core/protocol/frames.ts';
+import { Link } from '../../core/protocol/link.ts';
+import { MessageReader, writeMessage } from '../../core/protocol/messages.ts';
+import { Gateway } from '../gateway/gateway.ts';
+import { baseEnvironment, GIT_CONFIG } from './environment.ts';
+import type { Machine } from './machine.ts';
+import { readExecReply, readFileReply, readListenReply } from './replies.ts';
+
+/** How long a reply may take, beyond a command's own time limit. */
+const REPLY_TIMEOUT_MS = 120_000;
+/** A longer timer would fire at once. */
+const MAX_COMMAND_MS = 2 ** 31 - 1 - REPLY_TIMEOUT_MS;
+/** The most that one buffer is sure to hold. */
+const MAX_BYTES = 2 ** 31 - 1;
+
+type Body = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+
+/** The worker's end of one sandbox, of either kind. */
+export class SupervisedSandbox implements Sandbox {
+  readonly workspace: string;
+  readonly #machine: Machine;
+  readonly #log: Log;
+  readonly #signal: AbortSignal;
+  readonly #link: Link;
+  readonly #gateway = new Gateway((name) => lookup(name, { all: true }));
+  readonly #onAbort = () => this.#end(this.#signal.reason);
+  #env: Record<string, string> = {};
+  /** `reason` is what every call rejects with from then on. */
+  #ending: { reason: unknown; stopped: Promise<void> } | undefined;
+
+  constructor(machine: Machine, log: Log, signal: AbortSignal) {
+    this.workspace = machine.workspace;
+    this.#machine = machine;
+    this.#log = log;
+    this.#signal = signal;
+    this.#link = new Link({
+      side: 'worker',
+      input: machine.fromSupervisor,
+      output: machine.toSupervisor,
+      onChannel: (channel) => this.#gateway.serve(channel),
+      onLost: (what) => this.#lose(what),
+    });
+    if (signal.aborted) this.#onAbort();
+    else signal.addEventListener('abort', this.#onAbort);
+  }
+
+  /** Waits for the supervisor, and sets up the environment of commands. Comes before any other call. */
+  async prepare(env: Record<string, string>): Promise<void> {
+    const { proxyPort } = await this.#call({ op: 'listen' }, [], readListenReply);
+    this.#env = { ...baseEnvironment(this.#machine, proxyPort), ...env };
+    await this.writeFile(`${this.#machine.home}/.gitconfig`, Buffer.from(GIT_CONFIG));
+  }
+
+  exec({ argv, env, stdin, mergeOutput = false, ...limits }: Command): Promise<CommandResult> {
+    const maxOutputBytes = Math.min(limits.maxOutputBytes, MAX_BYTES);
+    const call: Call = {
+      op: 'exec',
+      argv,
+      cwd: this.workspace,
+      env: { ...this.#env, ...env },
+      hasStdin: stdin !== undefined,
+      timeoutMs: Math.min(limits.timeoutMs, MAX_COMMAND_MS),
+      maxOutputBytes,
+      mergeOutput,
+    };
+    const body = stdin instanceof Uint8Array ? [stdin] : (stdin ?? []);
+    return this.#call(call, body, (reader) => readExecReply(reader, maxOutputBytes));
+  }
+
+  async readFile(path: string, maxBytes: number): Promise<Uint8Array> {
+    const call: Call = { op: 'read', cwd: this.workspace, path, maxBytes: Math.min(maxBytes, MAX_BYTES) };
+    const reply = await this.#call(call, [], (reader) => readFileReply(reader, call.maxBytes));
+    if ('problem' in reply) throw new FileError(`Cannot read ${path}: ${reply.problem}.`);
+    return reply.content;
+  }
+
+  async writeFile(path: string, content: Uint8Array): Promise<void> {
+    const call: Call = { op: 'write', cwd: this.workspace, path };
+    const reply = await this.#call(call, [content], (reader) => readFileReply(reader, 0));
+    if ('problem' in reply) throw new FileError(`Cannot write ${path}: ${reply.problem}.`);
+  }
+
+  setNetwork(policy: NetworkPolicy): void {
+    this.#gateway.setPolicy(policy);
+  }
+
+  takeNetworkUse(): NetworkUse {
+    return this.#gateway.takeUse();
+  }
+
+  close(): Promise<void> {
+    return this.#end(new SandboxLost('The sandbox has been closed.'));
+  }
+
+  async #call<T>(call: Call, body: Body, readReply: (reader: MessageReader) => Promise<T>): Promise<T> {
+    const channel = await this.#link.open();
+    const timeoutMs = REPLY_TIMEOUT_MS + (call.op === 'exec' ? call.timeoutMs : 0);
+    const timer = setTimeout(() => this.#lose('did not answer in time'), timeoutMs);
+    try {
+      const reply = readReply(new MessageReader(channel));
+      // The reply can come before the whole body has gone, and the body can fail before there is a reply.
+      return await Promise.race([reply, writeMessage(channel, call, body).then(() => reply)]);
+    } catch (error) {
+      if (error instanceof ProtocolError) this.#lose(`sent ${error.message}`);
+      throw this.#ending === undefined ? error : this.#ending.reason;
+    } finally {
+      clearTimeout(timer);
+      channel.destroy();
+    }
+  }
+
+  #lose(what: string): void {
+    if (this.#ending !== undefined) return;
+    const lost = new SandboxLost(`The sandbox was lost: its supervisor ${what}.`);
+    void this.#end(lost).then(() => this.#log.warn({ stderr: this.#machine.stderr.text }, lost.message));
+  }
+
+  #end(reason: unknown): Promise<void> {
+    this.#ending ??= { reason, stopped: this.#stop() };
+    return this.#ending.stopped;
+  }
+
+  async #stop(): Promise<void> {
+    this.#signal.removeEventListener('abort', this.#onAbort);
+    this.#link.close();
+    try {
+      await this.#machine.stop();
+    } catch (error) {
+      this.#log.warn({ error: messageOf(error) }, 'The sandbox could not be removed');
+    }
+  }
+}
