@@ -20,7 +20,8 @@ export async function tryLock(dir: string): Promise<FileHandle | null> {
 
   // The pipe gets its real name only once it is open, or a rival would clear it away as dead.
   const draft = join(dir, randomUUID());
-  await promisify(execFile)('mkfifo', ['-m', '600', draft], { timeout: 10_000 });
+  const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
+  await promisify(execFile)('mkfifo', ['-m', '600', draft], { env, timeout: 10_000 });
   const claim = await open(draft, constants.O_RDONLY | constants.O_NONBLOCK);
   await rename(draft, draft + SUFFIX);
 
