@@ -106,7 +106,18 @@ describe('a private server from the PATH', () => {
     await until(() => !isRunning(pids()[1]));
   });
 
-  it('is never shut down under a process that joins as another leaves', async () => {
+  it('is not joined while another process is about to shut it down', async () => {
+    const { ensure, pids } = setUp();
+    const leaver = new Redis((await ensure()).url, { connectionName: 'drover-leaver', retryStrategy: null });
+    const connectionsSoFar = async () => Number(/total_connections_received:(\d+)/.exec(await leaver.info('stats'))[1]);
+    const before = await connectionsSoFar();
+    const joining = ensure();
+    await until(async () => (await connectionsSoFar()) >= before + 2);
+    await expect(leaver.shutdown()).rejects.toThrow('Connection is closed');
+    expect([await ask((await joining).url, 'ping'), pids().length]).toEqual(['PONG', 2]);
+  });
+
+  it('loses nothing while processes keep joining and leaving', async () => {
     const { ensure, pids } = setUp();
     const visit = async () => {
       for (let round = 0; round < 15; round++) {
