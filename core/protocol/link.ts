@@ -116,8 +116,8 @@ export class Link {
       if (resolve === undefined) return;
       const id = this.#nextId;
       this.#nextId += 2;
-      this.#write(encodeFrame('open', id));
       const channel = this.#addChannel(id);
+      this.#write(encodeFrame('open', id));
       resolve(this.#isClosed ? channel.destroy() : channel);
     }
   }

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { type IncomingMessage, type OutgoingHttpHeaders, request, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { pipeline } from 'node:stream/promises';
@@ -30,11 +29,11 @@ export async function forward(
     // The host that was checked, whatever the request's own header says.
     headers: { ...endToEndHeaders(incoming), host: url.host },
   });
-  // A server may answer in full and hang up before it has read the whole request.
-  outgoing.on('error', () => {});
-  incoming.pipe(outgoing);
-
-  const [answer] = (await once(outgoing, 'response')) as [IncomingMessage];
+  const answer = await new Promise<IncomingMessage>((resolve, reject) => {
+    // A server that switches protocols unasked causes `close` and nothing else.
+    outgoing.on('response', resolve).on('error', reject).on('close', reject);
+    incoming.pipe(outgoing);
+  });
   const { 'transfer-encoding': _chosenPerHop, ...headers } = endToEndHeaders(answer);
   response.writeHead(answer.statusCode ?? 502, headers);
   await pipeline(answer, response);

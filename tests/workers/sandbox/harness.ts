@@ -1,0 +1,52 @@
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { onTestFinished } from 'vitest';
+import { SupervisedSandboxes } from '../../../workers/sandbox/sandboxes.ts';
+import { hasDocker } from '../../support/docker.ts';
+import { scratchDir } from '../../support/scratch.ts';
+
+export const KINDS = [
+  { kind: 'host', isAvailable: true },
+  { kind: 'docker', isAvailable: hasDocker },
+];
+
+export const silentLog = { debug() {}, info() {}, warn() {}, error() {}, child: () => silentLog };
+
+export function createSandboxes({ env = {}, hostDir = scratchDir() } = {}) {
+  return new SupervisedSandboxes({ env: { ...process.env, ...env }, log: silentLog, hostDir });
+}
+
+export function sandboxRequest(kind, { settings, ...overrides } = {}) {
+  return {
+    settings: { kind, image: null, cpus: 1, memoryBytes: 512 * 2 ** 20, ...settings },
+    env: {},
+    runId: `test-${randomUUID()}`,
+    onProgress() {},
+    signal: new AbortController().signal,
+    ...overrides,
+  };
+}
+
+/** A sandbox that is closed when the current test ends. */
+export async function openSandbox(kind, overrides = {}, sandboxes = createSandboxes()) {
+  const sandbox = await sandboxes.open(sandboxRequest(kind, overrides));
+  onTestFinished(() => sandbox.close());
+  return sandbox;
+}
+
+/** Runs `argv`, or a shell script, and adds its outputs as the text `out` and `err`. */
+export async function run(sandbox, command, options = {}) {
+  const argv = Array.isArray(command) ? command : ['sh', '-c', command];
+  const result = await sandbox.exec({ argv, timeoutMs: 90_000, maxOutputBytes: 100_000, ...options });
+  const [out, err] = [result.stdout, result.stderr].map(({ bytes }) => Buffer.from(bytes).toString());
+  return { ...result, out, err };
+}
+
+export function docker(...args) {
+  return execFileSync('docker', args, { encoding: 'utf8', stdio: 'pipe' }).trim();
+}
+
+/** The id of a run's container, running or not. Empty if there is none. */
+export function containerOf(runId) {
+  return docker('ps', '--all', '--quiet', '--filter', `label=drover.run=${runId}`);
+}
