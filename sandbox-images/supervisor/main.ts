@@ -37,6 +37,8 @@ const link = new Link({
 async function serve(channel: Duplex): Promise<void> {
   const abandoned = new AbortController();
   channel.once('close', () => abandoned.abort());
+  // A call's body may go unread, and then nothing else would free its channel.
+  channel.once('finish', () => channel.destroy());
   const reader = new MessageReader(channel);
   try {
     const call = (await reader.head(Number.POSITIVE_INFINITY)) as Call;

@@ -106,9 +106,9 @@ export class SupervisedSandbox implements Sandbox {
   }
 
   async #call<T>(call: Call, body: Body, readReply: (reader: MessageReader) => Promise<T>): Promise<T> {
-    const channel = await this.#link.open();
     const timeoutMs = REPLY_TIMEOUT_MS + (call.op === 'exec' ? call.timeoutMs : 0);
     const timer = setTimeout(() => this.#lose('did not answer in time'), timeoutMs);
+    const channel = await this.#link.open();
     try {
       const reply = readReply(new MessageReader(channel));
       // The reply can come before the whole body has gone, and the body can fail before there is a reply.

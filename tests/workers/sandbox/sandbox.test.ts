@@ -166,6 +166,11 @@ for (const { kind, isAvailable } of KINDS) {
         expect(content.equals(copy)).toBe(true);
       });
 
+      test('can be read more times than there are channels', async () => {
+        await sandbox.writeFile('often', Buffer.from('again'));
+        expect(await Promise.all(Array.from({ length: 600 }, () => read('often')))).toEqual(Array(600).fill('again'));
+      });
+
       test('keep their mode when replaced, and can be emptied', async () => {
         await sh('echo a much longer text >tool; chmod +x tool');
         await sandbox.writeFile('tool', Buffer.from('short'));
@@ -227,6 +232,13 @@ for (const { kind, isAvailable } of KINDS) {
         await sh(`curl -s --parallel --parallel-immediate --max-filesize 1 "http://${host}/[1-300]"`, THROUGH_PROXY);
         expect(sockets).toHaveLength(300);
         await until(() => sockets.every((socket) => socket.closed));
+      });
+
+      test.each(['', '--proxytunnel'])('refuses more times than there are channels with curl %s', async (option) => {
+        const { host } = await startServer(() => {});
+        sandbox.setNetwork({ hosts: [], anyPublicHost: false });
+        const statuses = `curl -s ${option} -o /dev/null -w '%{http_code} %{http_connect}\\n' "http://${host}/[1-300]"`;
+        expect((await sh(statuses, THROUGH_PROXY)).out.match(/403/g)).toHaveLength(300);
       });
 
       test('cuts open connections when the policy changes', async () => {
