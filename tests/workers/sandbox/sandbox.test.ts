@@ -166,9 +166,12 @@ for (const { kind, isAvailable } of KINDS) {
         expect(content.equals(copy)).toBe(true);
       });
 
-      test('can be read more times than there are channels', async () => {
+      test('can be read, and fail to be written, more times than there are channels', async () => {
         await sandbox.writeFile('often', Buffer.from('again'));
-        expect(await Promise.all(Array.from({ length: 600 }, () => read('often')))).toEqual(Array(600).fill('again'));
+        for (let count = 0; count < 300; count += 1) {
+          expect(await read('often')).toBe('again');
+          await expect(sandbox.writeFile('.', Buffer.from('unread'))).rejects.toThrow(FileError);
+        }
       });
 
       test('keep their mode when replaced, and can be emptied', async () => {
