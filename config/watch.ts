@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { messageOf } from '../core/errors.ts';
+import { messageOf, Refusal } from '../core/errors.ts';
 import type { Log } from '../core/ports/log.ts';
 import type { LiveWorkflow, Settings, Workflow } from '../core/settings.ts';
 import { type Diagnostic, formatDiagnostic, isError } from './diagnostics.ts';
@@ -15,28 +15,43 @@ export interface WatchedWorkflow extends LiveWorkflow {
   close(): void;
 }
 
+export interface WatchOptions {
+  env: NodeJS.ProcessEnv;
+  log: Log;
+  /** Tries a valid change against the outside world. A `Refusal`, such as for an unknown column, keeps it out. */
+  vet?(next: Loaded): Promise<void>;
+}
+
 /** Keeps a loaded workflow in step with its file and the `.env` beside it. */
-export function watchWorkflow(
-  file: string,
-  first: Loaded,
-  { env, log }: { env: NodeJS.ProcessEnv; log: Log },
-): WatchedWorkflow {
+export function watchWorkflow(file: string, first: Loaded, { env, log, vet }: WatchOptions): WatchedWorkflow {
   const listeners = new Set<(workflow: Workflow) => void>();
   const secretsNewestFirst = [first.secrets];
   let current = first.workflow;
   let problems: Diagnostic[] = [];
-  let isFirstLook = true;
+  let looks = 0;
 
-  const close = followSources(file, (sources) => {
+  const close = followSources(file, async (sources) => {
+    const look = ++looks;
     const { diagnostics, loaded } = workflowFrom(file, sources, { env });
     // The first look is only there to catch an edit made since `first` was loaded.
-    const isOldNews = isFirstLook && loaded !== null && isSame(loaded, first);
-    isFirstLook = false;
-    if (isOldNews) return;
+    if (look === 1 && loaded !== null && isSame(loaded, first)) return;
+
+    const refusal = loaded && (await vet?.(loaded).catch((error) => error));
+    if (look !== looks) return;
+    if (refusal instanceof Refusal) {
+      diagnostics.push({
+        severity: 'error',
+        file,
+        line: null,
+        key: null,
+        message: `${refusal.message} ${refusal.fix}`,
+      });
+    }
 
     problems = diagnostics.filter(isError);
     for (const diagnostic of diagnostics) log[isError(diagnostic) ? 'error' : 'warn']({}, formatDiagnostic(diagnostic));
-    if (loaded === null) log.warn({ file }, 'The workflow has errors, so its last good settings stay in force');
+    if (loaded === null || problems.length > 0)
+      log.warn({ file }, 'The workflow has errors, so its last good settings stay in force');
     else adopt(loaded);
   });
 

@@ -3,18 +3,17 @@ import type { Log } from '../core/ports/log.ts';
 import type { Redact } from './redact.ts';
 import { printable } from './terminal.ts';
 
-export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
-
 export interface LogOptions {
-  level: (typeof LOG_LEVELS)[number];
   redact: Redact;
   /** Gets lines for people if it is a terminal, and JSON otherwise. */
   output: NodeJS.WritableStream & { isTTY?: boolean };
 }
 
-export async function createLog({ level, redact, output }: LogOptions): Promise<Log> {
+export async function createLog({ redact, output }: LogOptions): Promise<Log> {
   const format = output.isTTY ? await formatForPeople() : (line: string) => line;
-  return pino({ level, base: { pid: process.pid } }, { write: (line) => output.write(format(redact(line))) });
+  const write = (line: string) => output.write(format(redact(line)));
+  const log: Log = pino({ level: process.env.DROVER_DEBUG ? 'debug' : 'info', base: { pid: process.pid } }, { write });
+  return log;
 }
 
 async function formatForPeople(): Promise<(line: string) => string> {

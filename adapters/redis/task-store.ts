@@ -23,7 +23,10 @@ if arg.issue and arg.issue.updatedAt >= (updatedAt or 0) then
   if isNews then
     redis.call('HSET', key.task, 'updatedAt', arg.issue.updatedAt)
     redis.call('HSET', key.identifiers, arg.issue.identifier, arg.id)
-    redis.call('ZADD', key.tasks, 'NX', redis.call('ZCARD', key.tasks), arg.id)
+  end
+  if not updatedAt then
+    local newest = redis.call('ZREVRANGE', key.tasks, 0, 0, 'WITHSCORES')[2] or 0
+    redis.call('ZADD', key.tasks, newest + 1, arg.id)
   end
 end
 if arg.gone then update('gone', 'yes') end
@@ -207,8 +210,11 @@ export class RedisTaskStore implements TaskStore {
     return this.redis.hget(this.keys.identifiers, identifier.toLowerCase());
   }
 
-  list(offset: number, limit: number): Promise<string[]> {
-    return this.redis.zrevrange(this.keys.tasks, offset, offset + limit - 1);
+  async list(cursor: number | null, limit: number) {
+    const ids = await this.redis.zrevrangebyscore(this.keys.tasks, cursor ?? '+inf', '-inf', 'LIMIT', 0, limit + 1);
+    const following = ids[limit];
+    const next = following === undefined ? null : Number(await this.redis.zscore(this.keys.tasks, following));
+    return { ids: ids.slice(0, limit), next };
   }
 
   due(): Promise<string[]> {

@@ -30,8 +30,8 @@ export interface AgentSession {
   hasNotes(): Promise<boolean>;
   /** Adds Drover's own words to the conversation. */
   remind(text: string): Promise<void>;
-  /** One step. The reply is the last entry afterwards. */
-  callModel(request: Pick<ModelRequest, 'system' | 'messages' | 'tools'>): Promise<Halt | null>;
+  /** One step. The inbox is taken before each try, and only then is `request` asked for. */
+  callModel(request: () => Pick<ModelRequest, 'system' | 'messages' | 'tools'>): Promise<Halt | null>;
   /** One step. Its result is saved together with any change to the files, unless it is `readOnly`. */
   callTool(call: ToolCall, readOnly: boolean, run: () => Promise<ToolResult>): Promise<Halt | null>;
 }

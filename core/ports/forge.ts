@@ -15,6 +15,10 @@ export type MergeResult =
   | { kind: 'merged' }
   /** In the forge's merge queue. */
   | { kind: 'queued' }
+  /** It was in the merge queue, and the queue has turned it out. */
+  | { kind: 'dequeued' }
+  /** The forge has not yet worked out whether it can merge. */
+  | { kind: 'undecided' }
   /** The head is no longer the commit that was asked for. */
   | { kind: 'head_moved' }
   /** Not allowed now. `why` is a sentence for the person who asked. */
@@ -47,8 +51,11 @@ export interface Forge {
   ensureReply(number: number, reply: { key: string; thread: string | null; body: string }): Promise<void>;
   /** Asks these people to look again, passing over any that the forge will not ask. */
   ensureReviewRequested(number: number, handles: readonly string[]): Promise<void>;
-  /** Merges exactly `headSha`, by a method that the repository allows or through its merge queue. */
-  ensureMerged(number: number, headSha: string): Promise<MergeResult>;
+  /**
+   * Merges exactly `headSha`, by a method that the repository allows or through its merge queue. One that
+   * `wasQueued` is not queued again.
+   */
+  ensureMerged(number: number, headSha: string, wasQueued: boolean): Promise<MergeResult>;
   /** Closes it unless it has merged. */
   ensureClosed(number: number): Promise<void>;
 }

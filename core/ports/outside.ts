@@ -3,9 +3,9 @@ import type { Forge } from './forge.ts';
 
 /** The services that control talks to, as the workflow in force describes them. */
 export interface Outside {
-  board(): Promise<Board>;
+  board(): Board;
   /** Throws a `Refusal` if the workflow no longer lists the repository. */
-  forge(repoUrl: string): Promise<Forge>;
+  forge(repoUrl: string): Forge;
   /** Posts to `notify.url`, if there is one. */
   notify(text: string): Promise<void>;
 }

@@ -34,8 +34,8 @@ export interface CommandResult {
 export interface NetworkPolicy {
   /** `host` (ports 80 and 443), `host:port` or `*.domain`. A private address is reached only if listed exactly. */
   hosts: readonly string[];
-  /** Also allow every host that has a public address. */
-  anyPublicHost: boolean;
+  /** Allowed too, but never at a private address, whatever their names come to resolve to. */
+  publicHosts: readonly string[] | 'any';
 }
 
 export interface NetworkUse {

@@ -47,8 +47,8 @@ export interface TaskStore {
   save(from: StoredTask, decision: Decision): Promise<boolean>;
   /** Whatever its case. */
   idOf(identifier: string): Promise<string | null>;
-  /** Ids of tasks, newest first. */
-  list(offset: number, limit: number): Promise<string[]>;
+  /** Ids of tasks, newest first. `next` is the cursor for the following page, which new tasks do not shift. */
+  list(cursor: number | null, limit: number): Promise<{ ids: string[]; next: number | null }>;
   /** Tasks that have news, owe effects or asked to be woken by now. */
   due(): Promise<string[]>;
   /** Makes every live task due. */

@@ -1,5 +1,5 @@
 import type { AssistantMessage, TokenUsage } from '../ports/model.ts';
-import type { CheckResult, Outcome, PlanStep, Report } from './outcome.ts';
+import type { CheckResult, Failure, Outcome, PlanStep, Report } from './outcome.ts';
 
 /** Something that the agent must read and act on. It waits in the task's inbox until a run takes it. */
 export interface Note {
@@ -39,8 +39,8 @@ export type JournalEvent =
   /** The workspace's tree became a commit, which is not pushed yet. */
   | { type: 'committed'; data: { sha: string } }
   | { type: 'check'; data: CheckResult & { sha: string; output: string } }
-  /** The finished work goes back to the agent. */
-  | { type: 'rejected'; data: { text: string } }
+  /** The finished work goes back to the agent with `text`. `failure` is what people are told if it is the last straw. */
+  | { type: 'rejected'; data: { text: string; failure: Failure } }
   | { type: 'ended'; data: Outcome };
 
 /** `seq` counts from 1 within a run, and `at` is epoch milliseconds. */
@@ -74,4 +74,17 @@ export interface Checkpoint {
   conflicted: boolean;
   /** The size of the whole chain. */
   bytes: number;
+}
+
+/** Whether this entry gives the agent something to do, so that an earlier conclusion no longer stands. */
+function reopens(entry: JournalEntry): boolean {
+  if (entry.type !== 'ended') return entry.type === 'note' || entry.type === 'rejected';
+  // After these, the finished work is still to be delivered, and that needs no model.
+  return entry.data.kind !== 'needs_approval' && entry.data.kind !== 'failed';
+}
+
+/** The conclusion that the conversation ends in, if nothing has come after it that the agent must act on. */
+export function standingConclusion(entries: readonly JournalEntry[]): (Conclusion & { at: number }) | null {
+  const last = entries.findLast((entry) => isStep(entry) || reopens(entry));
+  return last?.type === 'tool_call' && last.data.conclusion ? { ...last.data.conclusion, at: last.at } : null;
 }

@@ -5,7 +5,7 @@ import type { Note } from '../run/journal.ts';
 import type { RunSpec } from '../run/spec.ts';
 import type { Settings, Workflow } from '../settings.ts';
 import type { Effect, PullChange } from './effect.ts';
-import { type Cause, newTask, type State, type Task, type TaskRecord } from './task.ts';
+import { type Cause, newTask, type Position, type State, type Task, type TaskRecord } from './task.ts';
 
 export interface Facts extends TaskRecord {
   workflow: Workflow;
@@ -67,6 +67,12 @@ export class Draft {
   endRun(): void {
     if (this.task.run) this.decision.revoke = this.task.run.id;
     this.task.run = null;
+  }
+
+  accountForCard(position: Position, updatedAt: number): void {
+    const { card } = this.task;
+    const lead = updatedAt - this.facts.now;
+    Object.assign(card, { position, updatedAt, clockLead: Math.max(card.clockLead ?? lead, lead) });
   }
 
   /** Asks for a run. */

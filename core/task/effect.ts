@@ -20,7 +20,7 @@ export type PullChange =
   | { kind: 'section'; section: string }
   | { kind: 'reply'; thread: string | null; body: string }
   | { kind: 'request_review'; handles: string[] }
-  | { kind: 'merge'; headSha: string }
+  | { kind: 'merge'; headSha: string; wasQueued: boolean }
   | { kind: 'close' };
 
 /** Effects reach each service in order. One service's trouble does not hold up another's. */

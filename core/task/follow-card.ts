@@ -11,8 +11,7 @@ export function followCard(draft: Draft): void {
   const position = newPosition(facts, task, draft.settings.tracker);
   if (position === null) return;
   const from = task.card.position;
-  task.card.position = position;
-  task.card.updatedAt = facts.issue.updatedAt;
+  draft.accountForCard(position, facts.issue.updatedAt);
 
   // Drover's own move has landed, though its reply was lost.
   if (task.effects.some((effect) => effect.kind === 'column' && effect.role === position)) return;
@@ -62,6 +61,7 @@ function requestMerge(draft: Draft): void {
     return;
   }
   // A head that Drover learnt of only after the move is one that the person may not have seen.
-  const seenHead = pull.headSince <= facts.issue.updatedAt ? pull.headSha : (pull.formerHead ?? pull.headSha);
-  draft.enter({ phase: 'merging', headSha: seenHead, blocker: null, tries: 0, tryAt: facts.now });
+  const movedAt = facts.issue.updatedAt - (task.card.clockLead ?? 0);
+  const seenHead = pull.headSince <= movedAt ? pull.headSha : (pull.formerHead ?? pull.headSha);
+  draft.enter({ phase: 'merging', headSha: seenHead, wasQueued: false, blocker: null, tries: 0, tryAt: facts.now });
 }

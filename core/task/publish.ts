@@ -29,7 +29,7 @@ export function publish(draft: Draft): void {
   if (isPublishing && !task.effects.some((effect) => effect.service === 'forge')) announce(draft, work, state.answer);
   if (state.phase === 'merging' && !task.effects.some((effect) => effect.kind === 'merge')) {
     if (facts.now < state.tryAt) draft.wakeAt(state.tryAt);
-    else draft.changePull('merge', { kind: 'merge', headSha: state.headSha });
+    else draft.changePull('merge', { kind: 'merge', headSha: state.headSha, wasQueued: state.wasQueued });
   }
 }
 

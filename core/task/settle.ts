@@ -1,6 +1,6 @@
 import type { MergeResult } from '../ports/forge.ts';
 import type { PullRequest } from '../pull-request.ts';
-import { mergeBlockedNotice, refusedNotice } from '../text/notices.ts';
+import { DEQUEUED_NOTICE, mergeBlockedNotice, refusedNotice } from '../text/notices.ts';
 import { type Decision, Draft, digest, type Facts } from './draft.ts';
 import type { Effect, EffectResult } from './effect.ts';
 import { positionOf } from './position.ts';
@@ -23,8 +23,7 @@ export function settle(facts: Facts, effect: Effect, result: EffectResult): Deci
   draft.forget(effect.key);
 
   if (result.kind === 'moved') {
-    task.card.position = positionOf(result.issue, draft.settings.tracker);
-    task.card.updatedAt = result.issue.updatedAt;
+    draft.accountForCard(positionOf(result.issue, draft.settings.tracker), result.issue.updatedAt);
   } else if (result.kind === 'opened' && effect.kind === 'open') {
     takePull(draft, result.pull, effect.content.section);
   } else if (result.kind === 'merge') {
@@ -60,9 +59,15 @@ function takeMerge(draft: Draft, result: MergeResult): void {
     finish(draft);
     return;
   }
+  if (result.kind === 'dequeued') {
+    draft.enter({ phase: 'review' });
+    draft.alert('The merge queue turned the pull request out.', DEQUEUED_NOTICE);
+    return;
+  }
+  state.wasQueued ||= result.kind === 'queued';
   state.tryAt = draft.facts.now + Math.min(FIRST_MERGE_RETRY_MS * 2 ** state.tries++, LAST_MERGE_RETRY_MS);
   // Of a moved head, the next look at the pull request tells more.
-  if (result.kind === 'head_moved') return;
+  if (result.kind === 'head_moved' || result.kind === 'undecided') return;
   state.blocker = result.kind === 'queued' ? "It is in the forge's merge queue." : result.why;
   if (result.kind === 'blocked' && draft.markHandled('blocked', state.headSha, result.why)) {
     draft.alert(`The merge is blocked. ${result.why}`, mergeBlockedNotice(result.why));

@@ -34,7 +34,7 @@ export type State =
   | { phase: 'running'; cause: Cause; answer: string | null }
   | { phase: 'waiting'; wait: Wait }
   | { phase: 'review' }
-  | { phase: 'merging'; headSha: string; blocker: string | null; tries: number; tryAt: number }
+  | { phase: 'merging'; headSha: string; wasQueued: boolean; blocker: string | null; tries: number; tryAt: number }
   | { phase: 'stopped'; reason: StopReason }
   | { phase: 'done' }
   | { phase: 'canceled' };
@@ -83,8 +83,15 @@ export interface ActiveRun {
 /** Drover's record of one issue. Only `decide` and `settle` change it. */
 export interface Task {
   state: State;
-  /** The card as Drover last accounted for it, and the role that Drover last gave it. */
-  card: { position: Position; updatedAt: number; placed: Role | null };
+  card: {
+    /** As Drover last accounted for it. */
+    position: Position;
+    updatedAt: number;
+    /** The role that Drover last gave it. */
+    placed: Role | null;
+    /** How far the board's clock is ahead of Drover's, at least. */
+    clockLead: number | null;
+  };
   /** A digest of the title and description that the agent knows. */
   brief: string;
   runs: string[];
@@ -150,7 +157,7 @@ export interface TaskRecord {
 export function newTask(keyPrefix: string): Task {
   return {
     state: { phase: 'stopped', reason: 'not_started' },
-    card: { position: 'unmapped', updatedAt: 0, placed: null },
+    card: { position: 'unmapped', updatedAt: 0, placed: null, clockLead: null },
     brief: '',
     runs: [],
     run: null,

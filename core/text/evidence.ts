@@ -29,7 +29,7 @@ function verdict({ evidence, pull, pushed }: Work): string {
       `| ${codeSpan(command).replaceAll('|', '\\|')} | ${RESULTS[result]} | ${duration(ms)} |`,
   );
   return paragraphs(
-    `${verification === 'passed' ? '**Verified.**' : '**The checks fail.**'} Drover ran them on ${head} in a clean sandbox.`,
+    `${verification === 'passed' ? '**Verified.**' : '**The checks fail.**'} Drover ran the checks on ${head} in a clean sandbox.`,
     ['| Check | Result | Time |', '|---|---|---|', ...rows].join('\n'),
   );
 }

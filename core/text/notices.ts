@@ -32,6 +32,11 @@ export const CONFLICT_STOPS_MERGE_NOTICE = paragraphs(
   'The agent is resolving that. Look at the result, then ask for the merge again.',
 );
 
+export const DEQUEUED_NOTICE = paragraphs(
+  '**The merge queue turned the pull request out,** so it was not merged.',
+  'The pull request says why. Mention `@drover` to have the agent repair it, or ask for the merge again.',
+);
+
 export function questionNotice(question: string): string {
   return paragraphs('**The agent has a question.**', agentText(question), 'Answer in a comment, and it will go on.');
 }

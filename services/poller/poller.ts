@@ -80,7 +80,7 @@ class Poller {
   private pollBoard(): Promise<void> {
     const { outside, workflow, store } = this.parts;
     const { tracker } = workflow.current.settings;
-    return this.guard('the board', async () => pollBoard(await outside.board(), tracker, store, this.report));
+    return this.guard('the board', async () => pollBoard(outside.board(), tracker, store, this.report));
   }
 
   private pollForges(): Promise<void> {
@@ -89,7 +89,7 @@ class Poller {
       const batch = await store.nextToWatch(WATCH_BATCH);
       for (const repoUrl of new Set(batch.map((pull) => pull.repoUrl))) {
         const watched = batch.filter((pull) => pull.repoUrl === repoUrl);
-        await this.guard(repoUrl, async () => pollForge(await outside.forge(repoUrl), watched, this.report));
+        await this.guard(repoUrl, async () => pollForge(outside.forge(repoUrl), watched, this.report));
       }
     });
   }

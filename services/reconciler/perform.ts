@@ -25,7 +25,7 @@ export async function perform(effect: Effect, context: EffectContext): Promise<E
 }
 
 async function performOnBoard(effect: Extract<Effect, { service: 'board' }>, context: EffectContext) {
-  const board = await context.outside.board();
+  const board = context.outside.board();
   if (effect.kind === 'column') return moveCard(effect.role, context);
   if (effect.kind === 'comment') await board.ensureComment(context.issueId, effect.key, effect.body);
   else if (effect.kind === 'receipt') await board.ensureReceipt(context.issueId, effect.commentId);
@@ -35,7 +35,7 @@ async function performOnBoard(effect: Extract<Effect, { service: 'board' }>, con
 
 /** Reads the card first, so that a move which already landed is not made again, and a person's command stands. */
 async function moveCard(role: Role, { outside, store, tracker, issueId, task }: EffectContext): Promise<EffectResult> {
-  const board = await outside.board();
+  const board = outside.board();
   const column = tracker.columns[role];
   const issue = await board.issue(issueId);
   if (!issue || !column) return DONE;
@@ -53,12 +53,12 @@ async function performOnForge(
   effect: Extract<Effect, { service: 'forge' }>,
   { outside }: EffectContext,
 ): Promise<EffectResult> {
-  const forge = await outside.forge(effect.repoUrl);
+  const forge = outside.forge(effect.repoUrl);
   switch (effect.kind) {
     case 'open':
       return { kind: 'opened', pull: await forge.ensurePullRequest(effect.content) };
     case 'merge':
-      return { kind: 'merge', result: await forge.ensureMerged(effect.number, effect.headSha) };
+      return { kind: 'merge', result: await forge.ensureMerged(effect.number, effect.headSha, effect.wasQueued) };
     case 'section':
       await forge.ensureSection(effect.number, effect.section);
       return DONE;

@@ -103,7 +103,7 @@ function factsOf({ workflow, clock }: ReconcilerParts, stored: StoredTask): Fact
 async function factsWithMover(parts: ReconcilerParts, stored: StoredTask): Promise<Facts> {
   const facts = factsOf(parts, stored);
   if (!mustKnowMover(stored, facts.workflow.settings)) return facts;
-  return { ...facts, mover: await (await parts.outside.board()).lastMover(stored.issue.id) };
+  return { ...facts, mover: await parts.outside.board().lastMover(stored.issue.id) };
 }
 
 async function attempt(parts: ReconcilerParts, stored: StoredTask, task: Task, effect: Effect): Promise<EffectResult> {

@@ -33,7 +33,7 @@ export class Gateway {
   readonly #server = createServer();
   readonly #clients = new Set<Duplex>();
   readonly #answered = new WeakSet<Duplex>();
-  #policy: NetworkPolicy = { hosts: [], anyPublicHost: false };
+  #policy: NetworkPolicy = { hosts: [], publicHosts: [] };
   #use = { reached: new Set<string>(), refused: new Set<string>() };
 
   constructor(resolve: Resolver) {

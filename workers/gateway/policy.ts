@@ -9,16 +9,19 @@ const AZURE_PLATFORM_ADDRESS = '168.63.129.16';
 /** Which of a destination's addresses may be reached. Judged on its name alone, before any look-up. */
 export type Access = 'any' | 'public' | 'none';
 
-export function accessTo({ host, port }: Destination, policy: NetworkPolicy): Access {
-  let access: Access = policy.anyPublicHost ? 'public' : 'none';
-  for (const entry of policy.hosts) {
-    const isWildcard = entry.startsWith('*.');
-    const listed = parseDestinations(isWildcard ? entry.slice(2) : entry).find((each) => each.port === port);
-    if (listed === undefined) continue;
-    if (!isWildcard && host === listed.host) return 'any';
-    if (isWildcard && host.endsWith(`.${listed.host}`)) access = 'public';
-  }
-  return access;
+export function accessTo(destination: Destination, { hosts, publicHosts }: NetworkPolicy): Access {
+  const matches = hosts.filter((entry) => allows(entry, destination));
+  if (matches.some((entry) => !entry.startsWith('*.'))) return 'any';
+  const isAllowed =
+    matches.length > 0 || publicHosts === 'any' || publicHosts.some((entry) => allows(entry, destination));
+  return isAllowed ? 'public' : 'none';
+}
+
+function allows(entry: string, { host, port }: Destination): boolean {
+  const isWildcard = entry.startsWith('*.');
+  return parseDestinations(isWildcard ? entry.slice(2) : entry).some(
+    (listed) => listed.port === port && (isWildcard ? host.endsWith(`.${listed.host}`) : host === listed.host),
+  );
 }
 
 /** False for every special range, among them the IPv6 ones that wrap an IPv4 address. */

@@ -68,8 +68,8 @@ export class GitHubForge implements Forge {
     }
   }
 
-  ensureMerged(number: number, headSha: string): Promise<MergeResult> {
-    return merge(this.#api, number, headSha);
+  ensureMerged(number: number, headSha: string, wasQueued: boolean): Promise<MergeResult> {
+    return merge(this.#api, number, headSha, wasQueued);
   }
 
   async ensureClosed(number: number): Promise<void> {

@@ -82,7 +82,6 @@ async function readOnce(api: GitHubApi, number: number): Promise<MergeState> {
 /** What stands in the way of a merge, in sentences. Empty if it is nothing that GitHub shows. */
 export async function describeBlockers(api: GitHubApi, pull: MergeState): Promise<string> {
   const base = pull.baseRefName;
-  if (pull.isUnknown) return 'GitHub is still working out whether the pull request can be merged.';
   if (pull.mergeable === 'CONFLICTING') return `The branch conflicts with ${base}.`;
 
   const checks = await readChecks(api, pull.headSha, pull.number);

@@ -14,14 +14,14 @@ const ENQUEUE = `
 const MERGEABLE_STATUSES = ['CLEAN', 'HAS_HOOKS', 'UNSTABLE'];
 const METHOD_REFUSED = /\b(merges|merge commits|merge method)\b.* not allowed|not an allowed merge method/i;
 
-export async function merge(api: GitHubApi, number: number, headSha: string): Promise<MergeResult> {
+export async function merge(api: GitHubApi, number: number, headSha: string, wasQueued: boolean): Promise<MergeResult> {
   let pull = await readMergeState(api, number);
   try {
     if (pull.isDraft && !settled(pull, headSha)) {
       await api.graphql(MARK_READY, { id: pull.id });
       pull = await readMergeState(api, number);
     }
-    return settled(pull, headSha) ?? (await attempt(api, pull));
+    return settled(pull, headSha) ?? (wasQueued ? { kind: 'dequeued' } : await attempt(api, pull));
   } catch (error) {
     if (!isRejection(error, 405, 409, 422)) throw error;
     pull = await readMergeState(api, number);
@@ -34,16 +34,17 @@ function settled(pull: MergeState, headSha: string): MergeResult | null {
   if (pull.state === 'MERGED') return { kind: 'merged' };
   if (pull.state === 'CLOSED') return { kind: 'blocked', why: 'The pull request is closed. Reopen it to merge it.' };
   if (pull.headSha !== headSha) return { kind: 'head_moved' };
+  if (pull.isUnknown) return { kind: 'undecided' };
   return pull.isInMergeQueue ? { kind: 'queued' } : null;
 }
 
 async function attempt(api: GitHubApi, pull: MergeState): Promise<MergeResult> {
-  if (pull.isMergeQueueEnabled && !pull.isUnknown) {
+  if (pull.isMergeQueueEnabled) {
     await api.graphql(ENQUEUE, { id: pull.id, sha: pull.headSha });
     return { kind: 'queued' };
   }
   // Asking anyway would not do: GitHub lets an administrator's token merge past the branch's rules.
-  if (pull.isUnknown || !MERGEABLE_STATUSES.includes(pull.mergeStateStatus)) {
+  if (!MERGEABLE_STATUSES.includes(pull.mergeStateStatus)) {
     return blocked(
       api,
       pull,

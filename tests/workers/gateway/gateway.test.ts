@@ -23,7 +23,7 @@ async function setUp(server = createHttpServer((_, response) => response.end('he
     client.write(bytes);
     return client;
   };
-  const allow = (...hosts) => gateway.setPolicy({ hosts, anyPublicHost: false });
+  const allow = (...hosts) => gateway.setPolicy({ hosts, publicHosts: [] });
   return { gateway, lookups, proxy, origin, host, open, allow };
 }
 
@@ -56,7 +56,7 @@ describe.each([
     'is refused the private host %s when only public ones are allowed',
     async (name) => {
       const { gateway, origin, open } = await setUp();
-      gateway.setPolicy({ hosts: [`*.test:${origin.port}`], anyPublicHost: true });
+      gateway.setPolicy({ hosts: [`*.test:${origin.port}`], publicHosts: 'any' });
       expect(await text(open(ask(`${name}:${origin.port}`)))).toMatch(/^HTTP\/1.1 403 .*must be listed exactly/s);
       expect(origin.sockets).toEqual([]);
     },

@@ -31,11 +31,11 @@ test.each([
   ['nota.test:443', '*.a.test', 'none'],
   ['b.a.test.other.test:443', '*.a.test', 'none'],
 ])('%s under the entry %s may reach %s', (authority, entry, access) => {
-  expect(accessTo(parseDestinations(authority)[0], { hosts: [entry], anyPublicHost: false })).toBe(access);
+  expect(accessTo(parseDestinations(authority)[0], { hosts: [entry], publicHosts: [] })).toBe(access);
 });
 
 test('an exact entry outranks the broader ones', () => {
-  const policy = { hosts: ['*.test', 'a.test'], anyPublicHost: true };
+  const policy = { hosts: ['*.test', 'a.test'], publicHosts: 'any' };
   expect(accessTo({ host: 'a.test', port: 443 }, policy)).toBe('any');
   expect(accessTo({ host: 'other.example', port: 22 }, policy)).toBe('public');
 });

@@ -46,7 +46,7 @@ describe.skipIf(!hasDocker)('a container', () => {
   test('has no network of its own, even to an allowed host', async () => {
     const { sandbox } = await openContainer();
     const { port, sockets } = await listen(createServer((_, response) => response.end()));
-    sandbox.setNetwork({ hosts: [`127.0.0.1:${port}`], anyPublicHost: false });
+    sandbox.setNetwork({ hosts: [`127.0.0.1:${port}`], publicHosts: [] });
     expect((await run(sandbox, `curl -s --noproxy '*' http://127.0.0.1:${port}/`)).exitCode).toBe(7);
     expect(sockets).toEqual([]);
     expect((await run(sandbox, 'tail -n +2 /proc/net/route')).out).toBe('');

@@ -204,7 +204,7 @@ for (const { kind, isAvailable } of KINDS) {
         const { port, sockets } = await listen(createServer(handler));
         const host = `127.0.0.1:${port}`;
         onTestFinished(() => sandbox.takeNetworkUse());
-        return { host, sockets, allow: () => sandbox.setNetwork({ hosts: [host], anyPublicHost: false }) };
+        return { host, sockets, allow: () => sandbox.setNetwork({ hosts: [host], publicHosts: [] }) };
       }
       // Loopback is exempt from the proxy, so the exemption is lifted to reach the test's server.
       const THROUGH_PROXY = { env: { NO_PROXY: '', no_proxy: '' } };
@@ -239,7 +239,7 @@ for (const { kind, isAvailable } of KINDS) {
 
       test.each(['', '--proxytunnel'])('refuses more times than there are channels with curl %s', async (option) => {
         const { host } = await startServer(() => {});
-        sandbox.setNetwork({ hosts: [], anyPublicHost: false });
+        sandbox.setNetwork({ hosts: [], publicHosts: [] });
         const statuses = `curl -s ${option} -o /dev/null -w '%{http_code} %{http_connect}\\n' "http://${host}/[1-300]"`;
         expect((await sh(statuses, THROUGH_PROXY)).out.match(/403/g)).toHaveLength(300);
       });
@@ -249,7 +249,7 @@ for (const { kind, isAvailable } of KINDS) {
         allow();
         const download = sh(`curl -s --proxytunnel http://${host}/`, THROUGH_PROXY);
         await until(() => sockets[0]?.bytesRead);
-        sandbox.setNetwork({ hosts: [], anyPublicHost: false });
+        sandbox.setNetwork({ hosts: [], publicHosts: [] });
         expect(await download).toMatchObject({ exitCode: 52, timedOut: false });
       });
     });

@@ -1,0 +1,43 @@
+/** The journal, read as a conversation with a model. */
+
+import type { Message, ToolCall } from '../../../core/ports/model.ts';
+import { entriesOf, type JournalEntry } from '../../../core/run/journal.ts';
+
+const NOT_RUN = 'This call did not run, or was interrupted and undone. Make it again if you still need it.';
+const CUT_OFF = 'Your reply was cut off at the output limit, so this call did not run. Do it in smaller pieces.';
+
+/** The next call of the latest reply that has still to run. Whatever ends or redirects the turn drops the rest. */
+export function nextCall(runEntries: readonly JournalEntry[]): ToolCall | null {
+  const index = runEntries.findLastIndex((entry) => entry.type === 'model_call');
+  const [reply, ...since] = runEntries.slice(index);
+  if (reply?.type !== 'model_call' || reply.data.truncated) return null;
+  const results = entriesOf(since, 'tool_call');
+  const isDropped = results.some(({ data }) => data.conclusion) || since.some(({ type }) => type === 'note');
+  return isDropped ? null : (reply.data.message.toolCalls[results.length] ?? null);
+}
+
+/** The texts of the replies, since the last tool or note, that ran nothing. */
+export function idleReplies(runEntries: readonly JournalEntry[]): string[] {
+  const since = runEntries.slice(runEntries.findLastIndex(({ type }) => type === 'tool_call' || type === 'note') + 1);
+  return entriesOf(since, 'model_call').map(({ data }) => data.message.text);
+}
+
+/** Providers insist that every call has its result before anything else is said, whatever happened in between. */
+export function messagesOf(entries: readonly JournalEntry[]): Message[] {
+  const messages: Message[] = [];
+  let unanswered: { output: string }[] = [];
+  for (const { type, data } of entries) {
+    if (type === 'model_call') {
+      const output = data.truncated ? CUT_OFF : NOT_RUN;
+      const results = data.message.toolCalls.map(({ id }) => ({ role: 'tool' as const, callId: id, output }));
+      messages.push(data.message, ...results);
+      unanswered = results;
+    } else if (type === 'tool_call') {
+      const result = unanswered.shift();
+      if (result) result.output = data.output;
+    } else if (type === 'instruction' || type === 'note' || type === 'aside' || type === 'rejected') {
+      messages.push({ role: 'user', text: data.text });
+    }
+  }
+  return messages;
+}

@@ -1,0 +1,52 @@
+/** The tools with which the agent speaks to people. */
+
+import { z } from 'zod';
+import type { AgentSession } from '../../../../core/ports/agent.ts';
+import type { Conclusion, ToolResult } from '../../../../core/run/journal.ts';
+import { problem, success, tool } from './tool.ts';
+
+const words = z.string().trim().min(1);
+
+async function conclude(session: AgentSession, conclusion: Conclusion, output: string): Promise<ToolResult> {
+  if (await session.hasNotes())
+    return problem('Not yet: a message has just come in. Act on it first, then call this again.');
+  return { ...success(output), conclusion };
+}
+
+export const plan = tool({
+  name: 'plan',
+  description: 'Replace your checklist, which people see on the issue.',
+  schema: z.object({
+    steps: z.array(z.object({ text: words.max(200), status: z.enum(['pending', 'in_progress', 'done']) })).max(30),
+  }),
+  readOnly: true,
+  run: async ({ steps }) => ({ ...success('The checklist is updated.'), plan: steps }),
+});
+
+export const ask = tool({
+  name: 'ask',
+  description: 'Ask a person a question, and stop until they answer. Your files are kept.',
+  schema: z.object({ question: words.describe('Markdown. Give the options, and the one that you recommend') }),
+  readOnly: true,
+  run: ({ question }, session) => conclude(session, { kind: 'asked', question }, 'The question was posted.'),
+});
+
+export const finish = tool({
+  name: 'finish',
+  description: 'Hand in your work. It comes back to you if the checks fail or a reviewer wants changes.',
+  schema: z.object({
+    summary: words.describe('Markdown for the reviewer: what you changed and why, since you last handed in'),
+    title: z.string().optional().describe('One line, for the commit and the pull request'),
+    template: z.string().optional().describe("The repository's pull request template, filled in, if it has one"),
+    replies: z
+      .array(z.object({ thread: z.coerce.string(), body: words }))
+      .optional()
+      .describe('What you did about each review thread'),
+  }),
+  // A background process may have changed files since the last step.
+  readOnly: false,
+  run({ summary, title, template, replies = [] }, session) {
+    const report = { summary, title: title?.trim() || null, template: template?.trim() || null, replies };
+    return conclude(session, { kind: 'finished', report }, 'Handed in.');
+  },
+});

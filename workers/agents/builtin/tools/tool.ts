@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import type { AgentSession } from '../../../../core/ports/agent.ts';
+import type { ToolResult } from '../../../../core/run/journal.ts';
+
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  schema: z.ZodType<Input>;
+  /** No checkpoint is needed after it. */
+  readOnly: boolean;
+  run(input: Input, session: AgentSession): Promise<ToolResult>;
+}
+
+/** Infers the input of `run` from the schema. */
+export function tool<Input>(definition: Tool<Input>): Tool<Input> {
+  return definition;
+}
+
+/** Text that becomes an argument of a program or a system call. Linux takes 128 KiB, and no NUL. */
+export const argument = z
+  .string()
+  .min(1)
+  .refine((text) => !text.includes('\0'), 'It may not hold a NUL character')
+  .refine((text) => Buffer.byteLength(text) <= 100_000, 'It is too long: put long text in a file with `write`');
+
+export function success(output: string): ToolResult {
+  return { output, isError: false };
+}
+
+export function problem(output: string): ToolResult {
+  return { output, isError: true };
+}

@@ -1,0 +1,42 @@
+import type { FileChange } from '../../core/ports/git.ts';
+import { ownChangesInMerge } from '../../core/run/policy.ts';
+import type { Bench } from './prepare.ts';
+import type { Source } from './source.ts';
+
+/** The one commit that the workspace would become. All of it is read from the mirror, not from the sandbox. */
+export interface Candidate {
+  tree: string;
+  /** The remote branch's head or else a commit of the base, and then the base if the work has merged it. */
+  parents: string[];
+  /** The agent's own changes. */
+  changes: FileChange[];
+  /** There is nothing to add to the first parent. */
+  isEmpty: boolean;
+}
+
+export async function candidateOf({ source, workspace }: Bench): Promise<Candidate> {
+  const { mirror, baseSha, branchSha } = source;
+  const { snapshot, start } = workspace.state;
+  await workspace.exportToMirror();
+  const tree = await mirror.treeOf(snapshot);
+  const baseInWork = (await mirror.mergeBase(baseSha, [snapshot])) ?? start;
+
+  if (branchSha === null || (await mirror.isAncestor(baseInWork, branchSha))) {
+    const parent = branchSha ?? baseInWork;
+    const changes = await mirror.changes(parent, tree);
+    return { tree, parents: [parent], changes, isEmpty: changes.length === 0 };
+  }
+  const changes = await changesInMerge(source, tree, branchSha, baseInWork);
+  return { tree, parents: [branchSha, baseInWork], changes, isEmpty: false };
+}
+
+async function changesInMerge({ mirror }: Source, tree: string, branch: string, base: string): Promise<FileChange[]> {
+  const fork = (await mirror.mergeBase(base, [branch])) ?? base;
+  const [fromBranch, fromBase, onBranch, onBase] = await Promise.all([
+    mirror.changes(branch, tree),
+    mirror.changes(base, tree),
+    mirror.changes(fork, branch),
+    mirror.changes(fork, base),
+  ]);
+  return ownChangesInMerge({ fromBranch, fromBase, onBranch, onBase });
+}

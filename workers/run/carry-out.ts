@@ -1,0 +1,46 @@
+import { entriesOf } from '../../core/run/journal.ts';
+import type { Outcome } from '../../core/run/outcome.ts';
+import { deliver } from './deliver.ts';
+import { runClosingHooks, withSandbox } from './environment.ts';
+import { type Bench, prepare } from './prepare.ts';
+import { failingAs, type Run } from './run.ts';
+import { Session } from './session.ts';
+import { fetchSource, repositoryFacts } from './source.ts';
+import { verify } from './verify.ts';
+
+/** Takes a run from wherever its journal stands to its outcome: prepare, work, verify, deliver. */
+export async function carryOut(run: Run): Promise<Outcome> {
+  await run.recorder.report({ stage: run.spec.purpose === 'verify' ? 'verifying' : 'preparing' });
+  const source = await fetchSource(run);
+  if (run.spec.purpose === 'verify') {
+    const { evidence } = await verify(run, source, source.branchSha ?? source.baseSha);
+    return { kind: 'verified', evidence };
+  }
+
+  const model = await failingAs('model_failed', () => run.model(run.spec.model));
+  const repository = await repositoryFacts(source);
+  return withSandbox(run, async (sandbox) => {
+    const bench = { source, repository, workspace: await prepare(run, source, sandbox) };
+    const outcome = await workAndDeliver(run, bench, new Session(run, bench, model));
+    await runClosingHooks(run, sandbox);
+    return outcome;
+  });
+}
+
+async function workAndDeliver(run: Run, bench: Bench, session: Session): Promise<Outcome> {
+  const { recorder, spec } = run;
+  for (;;) {
+    const rejections = entriesOf(recorder.runEntries, 'rejected');
+    const lastStraw = rejections[spec.delivery.repairs];
+    if (lastStraw) return { kind: 'failed', failure: lastStraw.data.failure };
+
+    await recorder.report({ stage: 'working' });
+    const turn = await run.agent.work(session);
+    if (turn.kind === 'asked') return { kind: 'asked', question: turn.question };
+    if (turn.kind !== 'finished') return turn;
+    if (spec.purpose === 'plan') return { kind: 'planned', plan: turn.report.summary };
+
+    const outcome = await deliver(run, bench, turn.report);
+    if (outcome) return outcome;
+  }
+}

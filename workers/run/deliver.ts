@@ -1,0 +1,96 @@
+import { Refusal } from '../../core/errors.ts';
+import { commitMessage, commitSubject } from '../../core/run/commit-message.ts';
+import { entriesOf, standingConclusion } from '../../core/run/journal.ts';
+import type { Outcome, Report } from '../../core/run/outcome.ts';
+import { judge } from '../../core/run/policy.ts';
+import { shortSha } from '../../core/text/format.ts';
+import { inert } from '../../core/text/markdown.ts';
+import { type Candidate, candidateOf } from './candidate.ts';
+import { catchUp } from './catch-up.ts';
+import { type Objection, objection, objectionToChecks, objectionToCommit } from './objections.ts';
+import { despiteOutages } from './outages.ts';
+import type { Bench } from './prepare.ts';
+import { failingAs, type Run } from './run.ts';
+import { fetchSource } from './source.ts';
+import { verify } from './verify.ts';
+
+/**
+ * Turns finished work into one commit, judges it, verifies it and pushes it. Returns null when the conversation has
+ * more in it: the work was sent back, or it now sits on commits that a person pushed meanwhile.
+ */
+export async function deliver(run: Run, bench: Bench, report: Report): Promise<Outcome | null> {
+  const { spec, recorder } = run;
+  const { source, repository } = bench;
+  const sendBack = (data: Objection) => {
+    run.log.info({}, `The work goes back to the agent. ${data.text.split('\n')[0]}`);
+    return recorder.record({ type: 'rejected', data }).then(() => null);
+  };
+
+  const candidate = await candidateOf(bench).catch((error) =>
+    error instanceof Refusal ? error : Promise.reject(error),
+  );
+  if (candidate instanceof Refusal) {
+    return sendBack(objection('Git refuses the work.', candidate.output ?? candidate.message, 'Mend what it names.'));
+  }
+  const { denied, requests } = judge({ ...candidate, branch: spec.branch }, spec.permissions, spec.grants);
+  const flaw = await objectionToCommit(run, bench, candidate, denied);
+  if (flaw) return sendBack(flaw);
+
+  const title = commitSubject(report.title ?? spec.defaultTitle, repository.subjects);
+  const sha = candidate.isEmpty
+    ? await unpublishedHead(run, bench)
+    : await commit(run, bench, candidate, title, report);
+  if (sha === null) return { kind: 'unchanged', report };
+
+  const { evidence, failures } = await verify(run, source, sha);
+  if (failures.length > 0) return sendBack(objectionToChecks(failures));
+  if (!candidate.isEmpty && requests.length > 0) return { kind: 'needs_approval', requests };
+
+  if (!(await push(run, bench, sha))) {
+    source.branchSha = (await fetchSource(run)).branchSha;
+    await catchUp(run, source, bench.workspace);
+    return null;
+  }
+  const template =
+    repository.pullRequestTemplate && (report.template ? inert(report.template) : repository.pullRequestTemplate);
+  const previousSha = candidate.isEmpty ? spec.publishedSha : source.branchSha;
+  return { kind: 'delivered', report, delivery: { sha, previousSha, base: source.base, title, template, evidence } };
+}
+
+/** A head that was pushed, but whose pull request or evidence a crash or a stop kept from being written. */
+async function unpublishedHead({ spec, recorder }: Run, { source }: Bench): Promise<string | null> {
+  const { mirror, baseSha, branchSha } = source;
+  if (branchSha === null || (await mirror.isAncestor(branchSha, baseSha))) return null;
+  if (spec.publishedSha === null) return branchSha;
+  const isOwn = entriesOf(recorder.entries, 'committed').some(({ data }) => data.sha === branchSha);
+  const isTold = entriesOf(recorder.entries, 'ended').some(
+    ({ data }) => data.kind === 'delivered' && data.delivery.sha === branchSha,
+  );
+  return isOwn && !isTold ? branchSha : null;
+}
+
+/** Dated by the agent's `finish`, so that any worker that repeats this makes the very same commit. */
+async function commit(run: Run, { source }: Bench, candidate: Candidate, subject: string, report: Report) {
+  const { spec, recorder, clock } = run;
+  const sha = await source.mirror.commit({
+    tree: candidate.tree,
+    parents: candidate.parents,
+    message: commitMessage(subject, report.summary, spec.identifier, spec.delivery),
+    author: spec.delivery.author,
+    at: standingConclusion(recorder.entries)?.at ?? clock.now(),
+  });
+  const isRecorded = entriesOf(recorder.runEntries, 'committed').some(({ data }) => data.sha === sha);
+  if (!isRecorded) await recorder.record({ type: 'committed', data: { sha } });
+  return sha;
+}
+
+/** False if the branch is no longer where the work began from. */
+async function push(run: Run, { source }: Bench, sha: string): Promise<boolean> {
+  const { spec, recorder, signal, log } = run;
+  // This write also proves that the lease was held a moment before the push.
+  await recorder.report({ stage: 'pushing' });
+  const attempt = () => source.mirror.push(spec.branch, sha, source.branchSha, signal);
+  const result = await failingAs('push_failed', () => despiteOutages(run, attempt));
+  if (result === 'pushed') log.info({}, `Pushed ${shortSha(sha)} to ${spec.branch}.`);
+  return result === 'pushed';
+}

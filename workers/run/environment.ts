@@ -1,0 +1,108 @@
+/** Sandboxes, and the operator's own commands in them. */
+
+import type { NetworkPolicy, Sandbox } from '../../core/ports/sandbox.ts';
+import { entriesOf } from '../../core/run/journal.ts';
+import type { FailureCode } from '../../core/run/outcome.ts';
+import { refusedHostsLine, runShell, type ShellResult } from '../sandbox/shell.ts';
+import { despiteOutages } from './outages.ts';
+import { failingAs, type Run, RunFailure } from './run.ts';
+
+const SETUP_TIMEOUT_MS = 30 * 60_000;
+const OUTPUT_BYTES = 16_000;
+
+export interface OperatorCommand {
+  /** Its key in the workflow. */
+  key: string;
+  script: string;
+  timeoutMs: number;
+}
+
+export async function withSandbox<Result>(run: Run, use: (sandbox: Sandbox) => Promise<Result>): Promise<Result> {
+  const { spec, secrets, log, signal } = run;
+  const open = () => {
+    const { env: variables, ...settings } = spec.sandbox;
+    const env = Object.fromEntries(
+      Object.entries(variables).map(([name, value]) => [
+        name,
+        typeof value === 'string' ? value : secrets.require(value),
+      ]),
+    );
+    return run.sandboxes.open({ settings, env, runId: spec.id, signal, onProgress: (line) => log.info({}, line) });
+  };
+  const sandbox = await failingAs('sandbox_failed', () => despiteOutages(run, open));
+  try {
+    return await use(sandbox);
+  } finally {
+    await sandbox.close();
+  }
+}
+
+function listedHosts({ spec }: Run): string[] {
+  return spec.permissions.network.filter((host) => host !== 'setup');
+}
+
+/** For the operator's commands on the base branch, where no code of the agent's can run. */
+export function setupNetwork(run: Run): NetworkPolicy {
+  return { hosts: listedHosts(run), publicHosts: 'any' };
+}
+
+/** For the agent, and for whatever runs on its commits. */
+export function agentNetwork(run: Run, setupHosts = latestSetupHosts(run)): NetworkPolicy {
+  const inherited = run.spec.permissions.network.includes('setup') ? setupHosts : [];
+  return { hosts: listedHosts(run), publicHosts: inherited };
+}
+
+function latestSetupHosts({ recorder }: Run): readonly string[] {
+  return entriesOf(recorder.entries, 'prepared').at(-1)?.data.hosts ?? [];
+}
+
+function hook({ spec }: Run, key: string, script: string | null): OperatorCommand[] {
+  return script === null ? [] : [{ key: `hooks.${key}`, script, timeoutMs: spec.hooks.timeoutMs }];
+}
+
+export function setupCommand({ spec }: Run): OperatorCommand[] {
+  return spec.repo.setup === null ? [] : [{ key: 'setup', script: spec.repo.setup, timeoutMs: SETUP_TIMEOUT_MS }];
+}
+
+/** What makes a fresh clone ready for use, in the agent's sandbox and in the one for the checks. */
+export function commandsForNewClone(run: Run): OperatorCommand[] {
+  return [...setupCommand(run), ...hook(run, 'after_create', run.spec.hooks.afterCreate)];
+}
+
+export function commandsBeforeRun(run: Run): OperatorCommand[] {
+  return hook(run, 'before_run', run.spec.hooks.beforeRun);
+}
+
+/** Also returns the hosts that the command reached. */
+export async function runCommand(
+  sandbox: Sandbox,
+  { script, timeoutMs }: Omit<OperatorCommand, 'key'>,
+): Promise<ShellResult & { hosts: string[] }> {
+  const { ok, output } = await runShell(sandbox, script, { mode: 'strict', timeoutMs, maxOutputBytes: OUTPUT_BYTES });
+  const { reached, refused } = sandbox.takeNetworkUse();
+  return { ok, output: output + refusedHostsLine(refused), hosts: reached };
+}
+
+/** Runs commands that the run cannot do without, and returns the hosts that they reached. */
+export async function runOrFail(run: Run, sandbox: Sandbox, commands: readonly OperatorCommand[]): Promise<string[]> {
+  const hosts: string[] = [];
+  for (const command of commands) {
+    run.log.info({}, `Running ${command.key}.`);
+    const result = await runCommand(sandbox, command);
+    hosts.push(...result.hosts);
+    if (result.ok) continue;
+    const code: FailureCode = command.key === 'setup' ? 'setup_failed' : 'hook_failed';
+    const fix = `Correct \`${command.key}\` in the workflow, or what it depends on.`;
+    throw new RunFailure({ code, message: `The \`${command.key}\` command failed.`, fix, output: result.output });
+  }
+  return [...new Set(hosts)];
+}
+
+/** The run has its outcome by now, and nothing that these hooks do may cost it that. */
+export async function runClosingHooks(run: Run, sandbox: Sandbox): Promise<void> {
+  const { afterRun, beforeRemove } = run.spec.hooks;
+  for (const command of [...hook(run, 'after_run', afterRun), ...hook(run, 'before_remove', beforeRemove)]) {
+    const result = await runCommand(sandbox, command).catch((error) => ({ ok: false, output: String(error) }));
+    if (!result.ok) run.log.warn({ output: result.output }, `${command.key} failed.`);
+  }
+}

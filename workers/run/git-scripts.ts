@@ -1,0 +1,87 @@
+/**
+ * The git work that Drover does inside a sandbox. Every input is an environment variable, never part of the script.
+ * The agent can change anything that these read, so what they print is checked before it is used.
+ */
+
+/** What `SNAPSHOT` exits with when the repository itself has been destroyed. */
+export const BROKEN_REPOSITORY = 99;
+
+/** Standard input is a pack. */
+export const CLONE = `
+git init --quiet
+git index-pack --stdin >/dev/null
+git update-ref "refs/remotes/origin/$BASE" "$BASE_SHA"
+git checkout --quiet -B "$BRANCH" "$COMMIT"`;
+
+/** Standard input is a pack. */
+export const UNPACK = 'git unpack-objects -q';
+
+/**
+ * Prints the tree, the head and the merge head on a line. If they are not `$KNOWN`, a second line has a new commit
+ * of the tree. The agent's own index and branch are left as they are.
+ */
+export const SNAPSHOT = `
+head=$(git rev-parse --verify HEAD) && git cat-file -e "$START" || exit ${BROKEN_REPOSITORY}
+merge=$(git rev-parse --quiet --verify MERGE_HEAD) || true
+export GIT_INDEX_FILE="$PWD/.git/drover-index"
+rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"
+cp -p .git/index "$GIT_INDEX_FILE" 2>/dev/null || git read-tree HEAD
+git add --all
+tree=$(git write-tree)
+echo "$tree $head $merge"
+[ "$tree $head $merge" != "$KNOWN" ] || exit 0
+snapshot=$(git commit-tree -p "$head" \${merge:+-p "$merge"} -p "$START" -m checkpoint "$tree" 2>/dev/null)
+git update-ref refs/drover/checkpoint "$snapshot"
+echo "$snapshot"`;
+
+/** Standard input names what to pack and, after `^`, what to leave out. */
+export const PACK = 'git pack-objects --revs --stdout --quiet';
+
+/** Ignored files stay. Files that were added despite being ignored stay added. */
+export const RESTORE = `
+rm -f .git/index.lock
+git symbolic-ref HEAD "refs/heads/$BRANCH"
+git update-ref HEAD "$HEAD_SHA"
+git add --all --ignore-errors 2>/dev/null || true
+git read-tree --reset -u "$TREE"
+git ls-files -z --cached --ignored --exclude-standard >.git/drover-forced
+git reset --quiet
+[ ! -s .git/drover-forced ] || git --literal-pathspecs add --force --pathspec-from-file=.git/drover-forced --pathspec-file-nul
+[ -z "$MERGE_SHA" ] || echo "$MERGE_SHA" >.git/MERGE_HEAD`;
+
+/** Prints the files and folders that `$TREE` lacks and git does not ignore. */
+export const STRAYS = `
+export GIT_INDEX_FILE="$PWD/.git/drover-index"
+git read-tree "$TREE"
+git ls-files -z --others --exclude-standard --directory --no-empty-directory`;
+
+/** Standard input is patterns. */
+export const IGNORE = 'mkdir -p .git/info && cat >>.git/info/exclude';
+
+export const CHANGED_PATHS = 'git diff-tree -r -z --name-only "$FROM" "$TREE"';
+
+const PRINT_CONFLICTS = 'git diff -z --name-only --diff-filter=U';
+const UNLESS_CONFLICTED = '>&2 || [ -n "$(git ls-files --unmerged)" ]';
+
+/**
+ * Applies the difference between `$START` and `$TREE` on top of `$TARGET`, and prints the paths that conflict. A
+ * merge would bring back commits that a person has rebased or squashed away. A merge of the base stays in progress.
+ */
+export const MOVE_ONTO = `
+merged=$(git merge-base "$BASE_SHA" "$HEAD_SHA" $MERGE_SHA) || true
+work=$(git commit-tree -p "$START" -m 'Work in progress' "$TREE")
+git add --all
+git reset --quiet --hard "$TARGET"
+git cherry-pick --no-commit "$work" ${UNLESS_CONFLICTED}
+[ -z "$merged" ] || git merge-base --is-ancestor "$merged" HEAD || echo "$merged" >.git/MERGE_HEAD
+${PRINT_CONFLICTS}`;
+
+/** Starts a merge of the base, and prints the paths that conflict. */
+export const MERGE_BASE = `
+git add --all
+if [ -f .git/MERGE_HEAD ] || ! git diff --cached --quiet; then git commit --quiet --message 'Work in progress'; fi
+git merge --no-commit --no-ff "$BASE_SHA" ${UNLESS_CONFLICTED}
+${PRINT_CONFLICTS}`;
+
+/** Prints the newest commit of the base that the work holds. */
+export const BASE_IN_WORK = 'git merge-base "$BASE_SHA" "$HEAD_SHA" $MERGE_SHA || true';

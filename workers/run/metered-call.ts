@@ -1,0 +1,72 @@
+import { BrokenReply, type Model, type ModelReply, type ModelRequest } from '../../core/ports/model.ts';
+import {
+  dayOf,
+  fitCall,
+  MAX_OUTPUT_TOKENS,
+  NO_SPEND,
+  type Spend,
+  spendOf,
+  subtract,
+  worstCase,
+} from '../../core/run/budget.ts';
+import { entriesOf } from '../../core/run/journal.ts';
+import type { Run } from './run.ts';
+
+/** Fewer than in most prose and code, so that the estimate errs on the dear side. */
+const BYTES_PER_TOKEN = 3;
+
+type Request = Pick<ModelRequest, 'system' | 'messages' | 'tools'>;
+
+function estimateTokens(content: unknown): number {
+  const json = JSON.stringify(content, (key, value) => (key === 'replay' ? undefined : value));
+  return Math.ceil(Buffer.byteLength(json) / BYTES_PER_TOKEN);
+}
+
+/**
+ * Reserves a call's greatest likely cost, makes it, and records the reply together with what it really cost. If the
+ * budget has no room, it returns the room that is needed. A call that may have been charged stays reserved.
+ */
+export async function meteredCall(
+  run: Run,
+  model: Model,
+  request: Request,
+  deadline: AbortSignal,
+): Promise<Spend | null> {
+  const { spec, recorder, clock } = run;
+  const startedAt = clock.now();
+  const day = dayOf(startedAt);
+  const lastInput = entriesOf(recorder.entries, 'model_call').at(-1)?.data.usage.inputTokens ?? 0;
+  const inputTokens = Math.max(estimateTokens(request), lastInput);
+
+  // Reserving first and looking afterwards means that two workers can never both take the last of the day's budget.
+  const most = worstCase(inputTokens, MAX_OUTPUT_TOKENS, model.price);
+  const totals = await recorder.write({ charge: { day, spend: most } });
+  const spent = { issue: subtract(totals.issue, most), day: subtract(totals.day, most) };
+  const fit = fitCall(spec.limits, spent, inputTokens, model.price);
+  const reserved = 'need' in fit ? NO_SPEND : worstCase(inputTokens, fit.outputTokens, model.price);
+  if (reserved.tokens !== most.tokens) await recorder.write({ charge: { day, spend: subtract(reserved, most) } });
+  if ('need' in fit) return fit.need;
+
+  let reply: ModelReply;
+  try {
+    reply = await model.complete({ ...request, maxOutputTokens: fit.outputTokens, cacheKey: spec.taskId }, deadline);
+  } catch (error) {
+    const wasFree = !(error instanceof BrokenReply) && !deadline.aborted;
+    if (wasFree) await recorder.write({ charge: { day, spend: subtract(NO_SPEND, reserved) } });
+    throw error;
+  }
+
+  const { message, truncated } = reply;
+  const usage = reply.usage ?? { inputTokens, cachedTokens: 0, outputTokens: estimateTokens(message) };
+  const cost = spendOf(usage, model.price);
+  const data = {
+    model: model.name,
+    message,
+    truncated,
+    usage,
+    usd: model.price && cost.usd,
+    ms: clock.now() - startedAt,
+  };
+  await recorder.write({ events: [{ type: 'model_call', data }], charge: { day, spend: subtract(cost, reserved) } });
+  return null;
+}

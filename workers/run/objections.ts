@@ -1,0 +1,59 @@
+/** The reasons for which finished work goes back to the agent. */
+
+import type { EntryOf } from '../../core/run/journal.ts';
+import { codeBlock } from '../../core/text/markdown.ts';
+import type { Candidate } from './candidate.ts';
+import type { Bench } from './prepare.ts';
+import type { Run } from './run.ts';
+import type { CheckRecord } from './verify.ts';
+
+export type Objection = EntryOf<'rejected'>['data'];
+
+const SUBMODULE_MODE = '160000';
+
+export function objection(message: string, detail: string, remedy: string): Objection {
+  return {
+    text: `${message}\n\n${detail}\n\n${remedy} Then call \`finish\` again.`,
+    failure: { code: 'work_rejected', message, fix: 'The agent did not manage to mend that.', output: detail },
+  };
+}
+
+/** What git itself can show to be wrong, whatever the agent claims. */
+export async function objectionToCommit(run: Run, bench: Bench, candidate: Candidate, denied: readonly string[]) {
+  const { mirror, base, baseSha } = bench.source;
+  const { tree, parents, changes } = candidate;
+  if (run.spec.purpose === 'resolve' && (await mirror.mergeBase(baseSha, parents)) !== baseSha) {
+    const remedy = `Run \`git merge origin/${base}\` and resolve its conflicts.`;
+    return objection(`The base branch, ${base}, is not merged in.`, `The branch lacks ${baseSha}.`, remedy);
+  }
+  const hasMerged = parents.length > 1 || bench.workspace.state.conflicted;
+  const conflicts = hasMerged ? await mirror.leftoverConflicts(tree, parents) : [];
+  if (conflicts.length > 0) {
+    return objection('Some files still hold conflict markers.', conflicts.join('\n'), 'Resolve the conflicts.');
+  }
+  if (denied.length > 0) {
+    return objection('`permissions.paths` forbids changes to some files.', denied.join('\n'), 'Undo those changes.');
+  }
+  const modules = (await mirror.readFile(tree, '.gitmodules')) ?? '';
+  const nested = changes.filter(({ path, content }) => content?.mode === SUBMODULE_MODE && !modules.includes(path));
+  if (nested.length === 0) return null;
+  const message = 'Some folders are git repositories of their own, so their files would not be pushed.';
+  return objection(message, nested.map(({ path }) => path).join('\n'), 'Remove them, or the .git inside them.');
+}
+
+export function objectionToChecks(failures: readonly CheckRecord[]): Objection {
+  const outputs = failures.map(({ command, output }) => `$ ${command}\n${output}`);
+  return {
+    text: [
+      'Drover ran the checks on your work in a clean sandbox, which has none of your ignored files or processes. They failed:',
+      ...outputs.map((output) => codeBlock(output)),
+      'Fix the cause without weakening the checks, then call `finish` again.',
+    ].join('\n\n'),
+    failure: {
+      code: 'checks_failed',
+      message: 'The checks still fail after the agent has tried to repair them, so nothing was pushed.',
+      fix: 'The work is kept.',
+      output: outputs.join('\n\n'),
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { RunLease, RunWrite } from '../../core/ports/store.ts';
+import type { Spent } from '../../core/run/budget.ts';
+import { entriesOf, type JournalEntry, type JournalEvent } from '../../core/run/journal.ts';
+import type { Progress } from '../../core/run/outcome.ts';
+import { type Redact, redactData } from '../../support/redact.ts';
+
+interface RecorderParts {
+  lease: RunLease;
+  earlierEntries: JournalEntry[];
+  runEntries: JournalEntry[];
+  redact: Redact;
+  /** Called once there is something new that control should see. */
+  onNews(): Promise<void>;
+}
+
+/** Writes a run's journal, with secrets redacted, and keeps the conversation at hand. */
+export class Recorder {
+  readonly lease: RunLease;
+  /** The whole conversation, and the part of it that is this run's. */
+  readonly entries: JournalEntry[];
+  readonly runEntries: JournalEntry[];
+  private readonly parts: RecorderParts;
+  private progress: Progress | null = null;
+
+  constructor(parts: RecorderParts) {
+    this.parts = parts;
+    this.lease = parts.lease;
+    this.entries = [...parts.earlierEntries, ...parts.runEntries];
+    this.runEntries = [...parts.runEntries];
+  }
+
+  async write(write: RunWrite): Promise<Spent> {
+    const { events = [], progress = null } = write;
+    const redacted = redactData({ events, progress }, this.parts.redact);
+    const { entries, spent } = await this.lease.write({
+      ...write,
+      ...redacted,
+      progress: redacted.progress ?? undefined,
+    });
+    this.entries.push(...entries);
+    this.runEntries.push(...entries);
+    if (progress || events.some((event) => event.type === 'ended')) await this.parts.onNews();
+    return spent;
+  }
+
+  async record(...events: JournalEvent[]): Promise<void> {
+    await this.write({ events });
+  }
+
+  /** Tells control what the run is doing, if that has changed. Leaving `outage` out ends one. */
+  async report(change: Partial<Pick<Progress, 'stage' | 'outage'>> = {}): Promise<void> {
+    const plan = entriesOf(this.runEntries, 'tool_call').findLast(({ data }) => data.plan)?.data.plan ?? null;
+    const progress: Progress = { stage: this.progress?.stage ?? 'preparing', outage: null, ...change, plan };
+    if (isDeepStrictEqual(progress, this.progress)) return;
+    this.progress = progress;
+    await this.write({ progress });
+  }
+}

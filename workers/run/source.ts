@@ -1,0 +1,53 @@
+import { Refusal } from '../../core/errors.ts';
+import type { RepositoryFacts } from '../../core/ports/agent.ts';
+import type { Mirror } from '../../core/ports/git.ts';
+import { entriesOf } from '../../core/run/journal.ts';
+import type { RunSpec } from '../../core/run/spec.ts';
+import { despiteOutages } from './outages.ts';
+import { failingAs, type Run } from './run.ts';
+
+const SUBJECTS_SHOWN = 15;
+const TEMPLATE_FOLDERS = ['.github', '.gitea', '', 'docs'];
+
+/** The repository as this run sees it. */
+export interface Source {
+  mirror: Mirror;
+  base: string;
+  baseSha: string;
+  /** The head of the task's branch on the remote, if it is there. */
+  branchSha: string | null;
+}
+
+/** The base is pinned when a run is first prepared. The branch is always read anew, since people push to it. */
+export function fetchSource(run: Run): Promise<Source> {
+  const { spec, recorder } = run;
+  const pinned = entriesOf(recorder.runEntries, 'prepared').at(-1)?.data;
+  const fetch = async (): Promise<Source> => {
+    const mirror = run.mirror(spec.repo);
+    const base = pinned?.base ?? spec.repo.base ?? (await mirror.defaultBranch());
+    const [baseHead, branchSha = null] = await mirror.fetch([base, spec.branch], run.signal);
+    if (!baseHead) {
+      throw new Refusal(`${spec.repo.url} has no branch "${base}".`, 'Correct `base` under `repos` in the workflow.');
+    }
+    if (!branchSha && spec.publishedSha) throw branchIsGone(spec);
+    const baseSha = pinned && (await mirror.has(pinned.baseSha)) ? pinned.baseSha : baseHead;
+    return { mirror, base, baseSha, branchSha };
+  };
+  return failingAs('clone_failed', () => despiteOutages(run, fetch));
+}
+
+function branchIsGone({ branch }: RunSpec): Refusal {
+  return new Refusal(
+    `The branch ${branch} was deleted, and Drover does not bring it back. Any late work is kept.`,
+    'Restore the branch, or close its pull request.',
+  );
+}
+
+export async function repositoryFacts({ mirror, base, baseSha }: Source): Promise<RepositoryFacts> {
+  const [subjects, ...folders] = await Promise.all([
+    mirror.subjects(baseSha, SUBJECTS_SHOWN),
+    ...TEMPLATE_FOLDERS.map((folder) => mirror.listFiles(baseSha, folder)),
+  ]);
+  const template = folders.flat().find((path) => /(^|\/)pull_request_template(\.md|\.txt)?$/i.test(path));
+  return { base, subjects, pullRequestTemplate: template ? await mirror.readFile(baseSha, template) : null };
+}

@@ -1,0 +1,62 @@
+import type { Sandbox } from '../../core/ports/sandbox.ts';
+import { type EntryOf, entriesOf } from '../../core/run/journal.ts';
+import type { CheckResult, Evidence } from '../../core/run/outcome.ts';
+import type { Check } from '../../core/settings.ts';
+import { duration, shortSha } from '../../core/text/format.ts';
+import { agentNetwork, commandsForNewClone, runCommand, withSandbox } from './environment.ts';
+import type { Run } from './run.ts';
+import { clone } from './sandbox-git.ts';
+import type { Source } from './source.ts';
+
+export type CheckRecord = EntryOf<'check'>['data'];
+
+/** Runs the checks on one commit, in a sandbox that the agent has never touched. */
+export async function verify(
+  run: Run,
+  source: Source,
+  sha: string,
+): Promise<{ evidence: Evidence; failures: CheckRecord[] }> {
+  const records = alreadyRecorded(run, sha) ?? (await runChecks(run, source, sha));
+  const checks = records.map(({ command, result, ms }): CheckResult => ({ command, result, ms }));
+  return { evidence: { sha, checks }, failures: records.filter(({ result }) => result === 'failed') };
+}
+
+/** Checks are recorded all together, since one may build what the next needs. With none configured, that is all. */
+function alreadyRecorded({ spec, recorder }: Run, sha: string): CheckRecord[] | null {
+  const records = entriesOf(recorder.runEntries, 'check').flatMap(({ data }) => (data.sha === sha ? [data] : []));
+  return records.length > 0 || spec.repo.checks.length === 0 ? records : null;
+}
+
+async function runChecks(run: Run, source: Source, sha: string): Promise<CheckRecord[]> {
+  await run.recorder.report({ stage: 'verifying' });
+  run.log.info({}, `Running the checks on ${shortSha(sha)} in a clean sandbox.`);
+  const records = await withSandbox(run, async (sandbox) => {
+    await clone(sandbox, source, run.spec.branch, sha);
+    sandbox.setNetwork(agentNetwork(run));
+    for (const command of commandsForNewClone(run)) {
+      const startedAt = run.clock.now();
+      const { ok, output } = await runCommand(sandbox, command);
+      if (!ok)
+        return [{ sha, command: command.script, result: 'failed', ms: run.clock.now() - startedAt, output } as const];
+    }
+    const results: CheckRecord[] = [];
+    for (const check of run.spec.repo.checks) results.push({ sha, ...(await runCheck(run, sandbox, check)) });
+    return results;
+  });
+  await run.recorder.record(...records.map((data) => ({ type: 'check', data }) as const));
+  return records;
+}
+
+/** A failing check gets one more try. If that passes, the output kept is the failure's. */
+async function runCheck({ clock, log }: Run, sandbox: Sandbox, check: Check): Promise<Omit<CheckRecord, 'sha'>> {
+  const attempt = async () => {
+    const startedAt = clock.now();
+    const result = await runCommand(sandbox, { script: check.run, timeoutMs: check.timeoutMs });
+    return { ...result, ms: clock.now() - startedAt };
+  };
+  const first = await attempt();
+  const last = first.ok ? first : await attempt();
+  const result = first.ok ? 'passed' : last.ok ? 'flaky' : 'failed';
+  log.info({}, `Check ${result} in ${duration(last.ms)}: ${check.run}`);
+  return { command: check.run, result, ms: last.ms, output: first.output };
+}

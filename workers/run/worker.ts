@@ -1,0 +1,121 @@
+import { messageOf } from '../../core/errors.ts';
+import type { Log } from '../../core/ports/log.ts';
+import type { Consumer, Queue } from '../../core/ports/queue.ts';
+import { SandboxLost } from '../../core/ports/sandbox.ts';
+import { LeaseLost, type RunLease, type RunStore } from '../../core/ports/store.ts';
+import { isStep } from '../../core/run/journal.ts';
+import { failed, type Outcome } from '../../core/run/outcome.ts';
+import { pause } from '../../support/backoff.ts';
+import { carryOut } from './carry-out.ts';
+import { Recorder } from './recorder.ts';
+import { type Equipment, type Run, RunFailure } from './run.ts';
+
+const LEASE_CHECK_MS = 250;
+/** How long a worker that is shutting down lets the step in flight go on. */
+const HAND_OVER_MS = 5_000;
+/** Deaths in a row, of workers or of sandboxes, with no step recorded in between. */
+const DEATHS_ALLOWED = 3;
+
+export interface WorkerParts {
+  equipment: Equipment;
+  store: RunStore;
+  queue: Queue;
+  log: Log;
+}
+
+/** Takes runs from the queue. Closing it hands them over to other workers at their next step. */
+export function startWorker(parts: WorkerParts): Consumer {
+  const stopping = new AbortController();
+  const outOfTime = new AbortController();
+  const consumer = parts.queue.consumeRuns(async (runId) => {
+    if (stopping.signal.aborted) return 'unfinished';
+    const lease = await parts.store.claim(runId);
+    return lease ? holdRun(parts, lease, stopping.signal, outOfTime.signal) : 'finished';
+  });
+  return {
+    async close() {
+      const closing = consumer.close();
+      stopping.abort();
+      const timer = setTimeout(() => outOfTime.abort(), HAND_OVER_MS);
+      await closing;
+      clearTimeout(timer);
+    },
+  };
+}
+
+async function holdRun(parts: WorkerParts, lease: RunLease, stopping: AbortSignal, outOfTime: AbortSignal) {
+  const { spec } = lease;
+  const log = parts.log.child({ issue: spec.identifier, run: spec.id });
+  const over = new AbortController();
+  const watching = watchLease(lease, over);
+  try {
+    const recorder = await openRecorder(parts, lease);
+    const signal = AbortSignal.any([over.signal, outOfTime]);
+    const outcome = await outcomeOf({ ...parts.equipment, spec, recorder, log, signal, stopping });
+    const isWorkSettled = outcome.kind === 'delivered' || outcome.kind === 'unchanged';
+    await recorder.write({ events: [{ type: 'ended', data: outcome }], ...(isWorkSettled && { checkpoint: null }) });
+    log.debug({ outcome: outcome.kind }, 'The run ended.');
+    return 'finished';
+  } catch (error) {
+    if (error instanceof LeaseLost || over.signal.aborted) {
+      log.info({}, 'The run was stopped or taken over.');
+      return 'finished';
+    }
+    if (!stopping.aborted) throw error;
+    await lease.handOver();
+    log.info({}, 'The run was handed over, and goes on from its last step.');
+    return 'unfinished';
+  } finally {
+    over.abort();
+    await watching;
+  }
+}
+
+/** The store refuses a stale worker's writes in any case. This is what ends its model call and its sandbox too. */
+async function watchLease(lease: RunLease, over: AbortController): Promise<void> {
+  while (!over.signal.aborted) {
+    if (!(await lease.isHeld().catch(() => true))) over.abort(new LeaseLost());
+    await pause(LEASE_CHECK_MS, over.signal);
+  }
+}
+
+async function openRecorder({ store, queue, equipment: { redact } }: WorkerParts, lease: RunLease): Promise<Recorder> {
+  const { id, taskId, earlierRuns } = lease.spec;
+  const read = async (runId: string) => (await store.journal(runId))?.entries ?? [];
+  const earlierEntries = (await Promise.all(earlierRuns.map(read))).flat();
+  return new Recorder({ lease, earlierEntries, runEntries: await read(id), redact, onNews: () => queue.wake(taskId) });
+}
+
+/** Every way that a run can go wrong becomes an outcome here, unless the run is being taken from this worker. */
+async function outcomeOf(run: Run): Promise<Outcome> {
+  const { recorder, log } = run;
+  const { attempts } = recorder.lease;
+  if (attempts > DEATHS_ALLOWED) {
+    const message = `${attempts - 1} workers in a row died at the same step of this run.`;
+    return failed('internal_error', message, "Look at the workers' logs and memory.");
+  }
+  const stepCount = () => recorder.runEntries.filter(isStep).length;
+  for (let losses = 0; ; ) {
+    const stepsBefore = stepCount();
+    try {
+      return await carryOut(run);
+    } catch (error) {
+      if (error instanceof LeaseLost || run.signal.aborted || run.stopping.aborted) throw error;
+      if (error instanceof RunFailure) return { kind: 'failed', failure: error.failure };
+      if (!(error instanceof SandboxLost)) {
+        log.error({ err: error }, 'The run failed unexpectedly.');
+        return failed(
+          'internal_error',
+          `Drover itself failed: ${messageOf(error)}`,
+          "The worker's log has the details.",
+        );
+      }
+      losses = stepCount() > stepsBefore ? 1 : losses + 1;
+      log.warn({ losses }, `The sandbox was lost: ${error.message}`);
+      if (losses >= DEATHS_ALLOWED) {
+        const message = `The sandbox was lost ${losses} times at the same step: ${error.message}`;
+        return failed('sandbox_failed', message, 'Look at the Docker engine, and at `sandbox.memory`.');
+      }
+    }
+  }
+}

@@ -1,0 +1,124 @@
+import { type Sandbox, SandboxLost } from '../../core/ports/sandbox.ts';
+import type { RunWrite } from '../../core/ports/store.ts';
+import type { Checkpoint } from '../../core/run/journal.ts';
+import * as scripts from './git-scripts.ts';
+import { MAX_PACK_BYTES, runGit } from './sandbox-git.ts';
+import type { Source } from './source.ts';
+
+const ID = '[0-9a-f]{40}';
+const SNAPSHOT_OUTPUT = new RegExp(`^(${ID}) (${ID}) (${ID})?\\n(?:(${ID})\\n)?$`);
+
+function pathsIn(output: Buffer): string[] {
+  return output.toString().split('\0').filter(Boolean);
+}
+
+/** The agent's clone, and the checkpoints that let any machine rebuild it. */
+export class Workspace {
+  readonly sandbox: Sandbox;
+  private readonly source: Source;
+  /** What the last checkpoint holds. With no work in it yet, its `snapshot` is `start` and its `bytes` are 0. */
+  private saved: Checkpoint;
+
+  private constructor(sandbox: Sandbox, source: Source, state: Checkpoint) {
+    this.sandbox = sandbox;
+    this.source = source;
+    this.saved = state;
+  }
+
+  /** A workspace with no work in it. `restore` puts the clone at `commit`, if it is not there. */
+  static async at(sandbox: Sandbox, source: Source, branch: string, commit: string): Promise<Workspace> {
+    const tree = await source.mirror.treeOf(commit);
+    const state = { snapshot: commit, tree, head: commit, mergeHead: null, start: commit };
+    return new Workspace(sandbox, source, { ...state, branch, conflicted: false, bytes: 0 });
+  }
+
+  /** Brings a checkpoint's objects into a clone. `restore` then brings back its files. */
+  static async from(sandbox: Sandbox, source: Source, state: Checkpoint, packs: Uint8Array[]): Promise<Workspace> {
+    for (const pack of packs) await runGit(sandbox, scripts.UNPACK, {}, pack);
+    return new Workspace(sandbox, source, state);
+  }
+
+  get state(): Readonly<Checkpoint> {
+    return this.saved;
+  }
+
+  /** Puts the files and the head back as they are in the last checkpoint. */
+  async restore(branch = this.saved.branch): Promise<void> {
+    await this.git(scripts.RESTORE, { BRANCH: branch });
+  }
+
+  /** Undoes any change since the last checkpoint, and says whether there was one. */
+  async discardChanges(): Promise<boolean> {
+    if (!(await this.snapshot(this.saved))) return false;
+    await this.restore();
+    return true;
+  }
+
+  /** Keeps what an operator's command left behind out of the agent's work: new files are ignored, edits undone. */
+  async disown(): Promise<void> {
+    const strays = pathsIn(await this.git(scripts.STRAYS));
+    const patterns = strays.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}\n`);
+    if (strays.length > 0) await this.git(scripts.IGNORE, {}, Buffer.from(patterns.join('')));
+    await this.discardChanges();
+  }
+
+  async pathsChangedFromBase(): Promise<string[]> {
+    return pathsIn(await this.git(scripts.CHANGED_PATHS, { FROM: this.source.baseSha }));
+  }
+
+  async holdsBase(): Promise<boolean> {
+    return (await this.git(scripts.BASE_IN_WORK)).toString().trim() === this.source.baseSha;
+  }
+
+  /** Puts the work on top of another commit of the mirror. Save `write` with what the agent is told of it. */
+  async moveOnto(target: string, branch: string): Promise<{ conflicts: string[]; write: RunWrite }> {
+    await this.git(scripts.UNPACK, {}, this.source.mirror.pack([target], [this.source.baseSha]));
+    const conflicts = pathsIn(await this.git(scripts.MOVE_ONTO, { TARGET: target }));
+    return { conflicts, write: await this.checkpoint({ start: target, branch, conflicted: conflicts.length > 0 }) };
+  }
+
+  async mergeBase(): Promise<{ conflicts: string[]; write: RunWrite }> {
+    const conflicts = pathsIn(await this.git(scripts.MERGE_BASE));
+    return { conflicts, write: await this.checkpoint({ conflicted: conflicts.length > 0 }) };
+  }
+
+  /** What to save, with the step that caused it, if the workspace has changed. Throws a `GitScriptError`. */
+  async checkpoint(change?: Partial<Pick<Checkpoint, 'start' | 'branch' | 'conflicted'>>): Promise<RunWrite> {
+    const before = this.saved;
+    const wanted = { ...before, ...change, conflicted: before.conflicted || Boolean(change?.conflicted) };
+    const state = await this.snapshot(wanted, { evenIfSame: change !== undefined });
+    if (!state) return {};
+
+    let pack = before.bytes > 0 ? await this.pack(state, [before.snapshot, before.tree]) : null;
+    // A chain that has grown too long starts again from one pack, which leaves out all that has been undone since.
+    const beginsChain = pack === null || before.bytes + pack.length > MAX_PACK_BYTES;
+    if (pack === null || beginsChain) pack = await this.pack(state, []);
+    this.saved = { ...state, bytes: pack.length + (beginsChain ? 0 : before.bytes) };
+    return { checkpoint: { state: this.saved, pack, beginsChain } };
+  }
+
+  /** Hands the last checkpoint's objects to the mirror. */
+  async exportToMirror(): Promise<void> {
+    if (this.saved.bytes > 0) await this.source.mirror.absorb(await this.pack(this.saved, []));
+  }
+
+  private async snapshot(from: Checkpoint, { evenIfSame = false } = {}): Promise<Checkpoint | null> {
+    const known = evenIfSame ? '' : `${from.tree} ${from.head} ${from.mergeHead ?? ''}`;
+    const output = await this.git(scripts.SNAPSHOT, { KNOWN: known, START: from.start });
+    const [, tree, head, mergeHead = null, snapshot] = SNAPSHOT_OUTPUT.exec(output.toString()) ?? [];
+    if (!tree || !head) throw new SandboxLost('git in the sandbox gave an answer that makes no sense.');
+    return snapshot ? { ...from, snapshot, tree, head, mergeHead } : null;
+  }
+
+  /** Only the base is taken for granted: the task's branch may be rewritten or deleted before the pack is needed. */
+  private pack(state: Checkpoint, alsoWithout: string[]): Promise<Buffer> {
+    const revisions = [state.snapshot, ...[this.source.baseSha, ...alsoWithout].map((id) => `^${id}`)];
+    return this.git(scripts.PACK, {}, Buffer.from(`${revisions.join('\n')}\n`));
+  }
+
+  private git(script: string, env: Record<string, string> = {}, stdin?: Parameters<typeof runGit>[3]) {
+    const { tree, head, mergeHead, start } = this.saved;
+    const state = { TREE: tree, HEAD_SHA: head, MERGE_SHA: mergeHead ?? '', START: start };
+    return runGit(this.sandbox, script, { ...state, BASE_SHA: this.source.baseSha, ...env }, stdin);
+  }
+}
