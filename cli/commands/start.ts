@@ -1,0 +1,30 @@
+import { createLog } from '../../support/log.ts';
+import { defaultDataDir } from '../data-dir.ts';
+import { shutdownSignal } from '../shutdown.ts';
+import { type Role, startService } from '../wiring/service.ts';
+
+export interface StartOptions {
+  workflow: string;
+  dataDir?: string;
+  role: Role;
+  port?: number;
+}
+
+export async function start({ workflow: file, dataDir, role, port }: StartOptions): Promise<number> {
+  const shutdown = shutdownSignal();
+  const service = await startService({
+    file,
+    dataDir: dataDir ?? defaultDataDir(file, process.env),
+    role,
+    port,
+    env: process.env,
+    createLog: (redact) => createLog({ redact, output: process.stdout }),
+  });
+  const link = service.control && ` ${service.control.link}`;
+  service.log.info({ role }, `Drover is running.${link ?? ''}`);
+
+  await shutdown;
+  service.log.info({}, 'Stopping. Runs in progress go on from their last step at the next start.');
+  await service.close();
+  return 0;
+}

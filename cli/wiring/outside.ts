@@ -1,0 +1,100 @@
+import { LinearBoard } from '../../adapters/boards/linear/linear-board.ts';
+import { LocalBoard } from '../../adapters/boards/local/local-board.ts';
+import { GitHubForge } from '../../adapters/forges/github/github-forge.ts';
+import { LocalPullRequests } from '../../adapters/forges/local/local-forge.ts';
+import { postNotification } from '../../adapters/notify/webhook.ts';
+import { redisRateBudget } from '../../adapters/redis/rate-budget.ts';
+import { Outage, Refusal } from '../../core/errors.ts';
+import type { Board, BuiltInBoard } from '../../core/ports/board.ts';
+import type { Forge, LocalForge } from '../../core/ports/forge.ts';
+import type { Outside } from '../../core/ports/outside.ts';
+import type { RepoSettings, Secrets, Settings, TrackerSettings } from '../../core/settings.ts';
+import { type Base, mirrorOf } from './base.ts';
+import { Memo } from './memo.ts';
+
+/** Chooses the adapter for the board and for each repository's forge. */
+export class Adapters implements Outside {
+  readonly builtInBoard: BuiltInBoard;
+  private readonly base: Base;
+  private readonly origin: string;
+  private readonly boards = new Memo<Board>();
+  private readonly remoteForges = new Memo<Forge>();
+  private readonly localForges = new Memo<LocalForge>();
+
+  /** `origin` is that of the HTTP API, where the local forge's links lead. */
+  constructor(base: Base, origin: string) {
+    this.base = base;
+    this.origin = origin;
+    this.builtInBoard = new LocalBoard(base);
+  }
+
+  board(): Board {
+    return this.boardFor(this.settings.tracker, this.base.secrets);
+  }
+
+  forge(repoUrl: string): Forge {
+    const repo = this.settings.repos.find(({ url }) => url === repoUrl);
+    if (!repo) throw new Refusal(`The workflow no longer lists ${repoUrl}.`, 'Add it to `repos` again.');
+    return this.forgeFor(repo, this.base.secrets);
+  }
+
+  localForge(repoUrl: string): LocalForge | null {
+    const repo = this.settings.repos.find(({ url, forge }) => url === repoUrl && forge.kind === 'local');
+    return repo ? this.localForgeFor(repo) : null;
+  }
+
+  async notify(text: string): Promise<void> {
+    const { notifyUrl } = this.settings;
+    if (notifyUrl) await postNotification(this.base.secrets.require(notifyUrl), text);
+  }
+
+  /**
+   * Tries keys and names on the real services, and throws a `Refusal` for a wrong one. A service that is down is no
+   * reason not to start. Nor is a repository of the local forge that cannot be read: its issues will say so.
+   */
+  async vet({ tracker, repos, notifyUrl }: Settings, secrets: Secrets): Promise<void> {
+    if (notifyUrl) secrets.require(notifyUrl);
+    const connect = async (service: Board | Forge, isVital: boolean) => {
+      try {
+        await service.connect();
+      } catch (error) {
+        if (error instanceof Outage) this.base.log.warn({}, error.message);
+        else if (error instanceof Refusal && !isVital) this.base.log.error({}, `${error.message} ${error.fix}`);
+        else throw error;
+      }
+    };
+    await connect(this.boardFor(tracker, secrets), true);
+    await Promise.all(repos.map(async (repo) => connect(this.forgeFor(repo, secrets), repo.forge.kind !== 'local')));
+  }
+
+  private get settings(): Settings {
+    return this.base.workflow.current.settings;
+  }
+
+  private boardFor(settings: TrackerSettings, secrets: Secrets): Board {
+    if (settings.kind === 'local') return this.builtInBoard;
+    const apiKey = secrets.require(settings.apiKey);
+    const rateBudget = redisRateBudget(this.base.redis, this.base.prefix, 'Linear');
+    return this.boards.get([settings, apiKey], () => new LinearBoard({ settings, apiKey, rateBudget }));
+  }
+
+  private forgeFor(repo: RepoSettings, secrets: Secrets): Forge {
+    const { forge } = repo;
+    if (forge.kind === 'local') return this.localForgeFor(repo);
+    const token = secrets.require(forge.token);
+    const rateBudget = redisRateBudget(this.base.redis, this.base.prefix, 'GitHub');
+    return this.remoteForges.get(
+      [forge, token],
+      () => new GitHubForge({ ...forge, token: async () => token, rateBudget }),
+    );
+  }
+
+  private localForgeFor(repo: RepoSettings): LocalForge {
+    const { redis, prefix } = this.base;
+    const { author } = this.settings.delivery;
+    const link = (number: number) => `${this.origin}/api/v1/pulls/${number}`;
+    const make = () =>
+      new LocalPullRequests({ redis, prefix, url: repo.url, mirror: mirrorOf(this.base, repo), author, link });
+    return this.localForges.get([repo, author], make);
+  }
+}

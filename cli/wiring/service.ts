@@ -1,0 +1,108 @@
+import { mkdir } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import type { Redis } from 'ioredis';
+import { connectRedis } from '../../adapters/redis/connect.ts';
+import { ensurePrivateRedis } from '../../adapters/redis/private-server/private-redis.ts';
+import { BullQueue } from '../../adapters/redis/queue.ts';
+import { RedisRunStore } from '../../adapters/redis/run-store.ts';
+import { formatDiagnostic, isError } from '../../config/diagnostics.ts';
+import { type Loaded, loadWorkflow } from '../../config/load.ts';
+import { watchWorkflow } from '../../config/watch.ts';
+import { Misconfiguration, messageOf } from '../../core/errors.ts';
+import type { Log } from '../../core/ports/log.ts';
+import type { Queue } from '../../core/ports/queue.ts';
+import type { Workflow } from '../../core/settings.ts';
+import { plural } from '../../core/text/format.ts';
+import { type Redact, redactor } from '../../support/redact.ts';
+import type { Base } from './base.ts';
+import { Closers } from './closers.ts';
+import { type Control, prepareControl } from './control.ts';
+import { vetWorker, wireWorker } from './worker.ts';
+
+export type Role = 'all' | 'control' | 'worker';
+
+export interface ServiceOptions {
+  file: string;
+  dataDir: string;
+  role: Role;
+  port: number | undefined;
+  env: NodeJS.ProcessEnv;
+  createLog(redact: Redact): Promise<Log>;
+}
+
+export interface Service {
+  /** Null for a worker. */
+  control: Control | null;
+  queue: Queue;
+  log: Log;
+  close(): Promise<void>;
+}
+
+/** Starts Drover in this process. If that fails, whatever it had opened is closed again. */
+export async function startService(options: ServiceOptions): Promise<Service> {
+  const closers = new Closers();
+  try {
+    return await wire({ ...options, dataDir: resolve(options.dataDir) }, closers);
+  } catch (error) {
+    await closers.close();
+    throw error;
+  }
+}
+
+async function wire(options: ServiceOptions, closers: Closers): Promise<Service> {
+  const { file, dataDir, role, env } = options;
+  const { loaded, warnings } = await loadOrRefuse(file, env);
+  let { secrets } = loaded;
+  const redact = redactor(() => secrets.values());
+  const log = await options.createLog(redact);
+  for (const warning of warnings) log.warn({}, warning);
+
+  await mkdir(dataDir, { recursive: true, mode: 0o700 }).catch((error) => {
+    throw new Misconfiguration(
+      `The data directory cannot be made: ${messageOf(error)}.`,
+      'Give another with --data-dir.',
+    );
+  });
+  const { prefix } = loaded.workflow.settings.redis;
+  const redis = await openRedis(loaded, options, log, closers);
+  const queue = closers.add(new BullQueue(redis, prefix, log));
+
+  const vetters: ((next: Loaded) => Promise<void>)[] = [];
+  const vet = async (next: Loaded) => void (await Promise.all(vetters.map((vetter) => vetter(next))));
+  const workflow = closers.add(watchWorkflow(file, loaded, { env, log, vet }));
+  secrets = workflow.secrets;
+  const clock = { now: Date.now };
+  const runs = new RedisRunStore(redis, prefix, clock);
+  const base: Base = { workflow, secrets, redis, prefix, queue, runs, dataDir, env, clock, redact, log };
+
+  const control = role === 'worker' ? null : await prepareControl(base, options.port, closers);
+  if (control) vetters.push((next) => control.adapters.vet(next.workflow.settings, next.secrets));
+  if (role !== 'control') {
+    await vetWorker(workflow.current.settings, secrets, base);
+    vetters.push((next) => vetWorker(next.workflow.settings, next.secrets, base));
+  }
+
+  const applyLimit = ({ settings }: Workflow) => queue.setRunLimit(settings.agent.maxConcurrent);
+  await applyLimit(workflow.current);
+  workflow.onChange((next) => applyLimit(next).catch((err) => log.error({ err }, 'The new limit was not applied.')));
+  await control?.start();
+  if (role !== 'control') closers.add(wireWorker(base));
+  return { control, queue, log, close: () => closers.close() };
+}
+
+async function loadOrRefuse(file: string, env: NodeJS.ProcessEnv): Promise<{ loaded: Loaded; warnings: string[] }> {
+  const { diagnostics, loaded } = await loadWorkflow(file, { env });
+  const lines = diagnostics.map(formatDiagnostic);
+  if (loaded) return { loaded, warnings: lines };
+  const message = `${file} has ${plural(diagnostics.filter(isError).length, 'error')}.`;
+  throw new Misconfiguration(message, 'Nothing was started.', { output: lines.join('\n') });
+}
+
+async function openRedis(loaded: Loaded, { dataDir, env }: ServiceOptions, log: Log, closers: Closers): Promise<Redis> {
+  const { url, prefix } = loaded.workflow.settings.redis;
+  const server = url ? { url: loaded.secrets.require(url) } : await ensurePrivateRedis({ dataDir, env, log });
+  if ('release' in server) closers.add({ close: server.release });
+  const redis = await connectRedis(server.url, prefix, log);
+  closers.add({ close: () => redis.quit() });
+  return redis;
+}

@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import { openModel } from '../../adapters/models/openai-model.ts';
+import type { Model } from '../../core/ports/model.ts';
+import type { Consumer } from '../../core/ports/queue.ts';
+import type { ModelSettings, Secrets, Settings } from '../../core/settings.ts';
+import { findDockerEngine, isEngineUp } from '../../support/docker-engine.ts';
+import { builtInAgent } from '../../workers/agents/builtin/agent.ts';
+import { startWorker } from '../../workers/run/worker.ts';
+import { SupervisedSandboxes } from '../../workers/sandbox/sandboxes.ts';
+import { type Base, mirrorOf } from './base.ts';
+import { Memo } from './memo.ts';
+
+/** Throws for a secret that every run needs. Other models' keys are asked for by the runs that use them. */
+export async function vetWorker({ models, agent, sandbox }: Settings, secrets: Secrets, { env, log }: Base) {
+  for (const value of [models[agent.model]?.apiKey, ...Object.values(sandbox.env)]) {
+    if (value && typeof value !== 'string') secrets.require(value);
+  }
+  if (sandbox.kind === 'host') {
+    log.warn({}, "sandbox.kind is host, which isolates nothing: the agent's commands run on this machine, as you.");
+  } else if (!(await isEngineUp(await findDockerEngine(env)))) {
+    log.warn({}, 'No Docker engine answers, so runs will wait for one. Start Docker, or set DOCKER_HOST.');
+  }
+}
+
+export function wireWorker(base: Base): Consumer {
+  const { secrets, env, log, dataDir, clock, redact } = base;
+  const models = new Memo<Promise<Model>>();
+  const model = (settings: ModelSettings) => {
+    const apiKey = settings.apiKey && secrets.require(settings.apiKey);
+    return models.get([settings, apiKey], () => openModel(settings, apiKey));
+  };
+  const sandboxes = new SupervisedSandboxes({ env, log, hostDir: join(dataDir, 'sandboxes') });
+  return startWorker({
+    equipment: {
+      agent: builtInAgent,
+      sandboxes,
+      mirror: (repo) => mirrorOf(base, repo),
+      model,
+      secrets,
+      redact,
+      clock,
+    },
+    store: base.runs,
+    queue: base.queue,
+    log,
+  });
+}
