@@ -85,7 +85,8 @@ async function reconcile(parts: ReconcilerParts, taskId: string, signal: AbortSi
     const latest = await store.load(taskId);
     // If another reconciler has taken over and replaced the effect, this result is not about what is owed now.
     if (latest?.task?.effects.some((owed) => isDeepStrictEqual(owed, effect))) {
-      await store.save(latest, settle(factsOf(parts, latest), effect, result));
+      const settled = settle(factsOf(parts, latest), effect, result);
+      if (await store.save(latest, settled)) logChange(parts, latest, settled);
     }
   }
 }

@@ -32,7 +32,12 @@ export class Recorder {
 
   async write(write: RunWrite): Promise<Spent> {
     const { events = [], progress = null } = write;
-    const redacted = redactData({ events, progress }, this.parts.redact);
+    const { redact } = this.parts;
+    // The model's own words stay as they are: its tool calls are run from the journal, and it was told no secret.
+    const redacted = {
+      events: events.map((event) => (event.type === 'model_call' ? event : redactData(event, redact))),
+      progress: redactData(progress, redact),
+    };
     const { entries, spent } = await this.lease.write({
       ...write,
       ...redacted,
