@@ -31,6 +31,7 @@ const minutes = number(
   `minutes, above 0 and up to ${LONGEST_TIMER_MINUTES}`,
   (n) => n > 0 && n <= LONGEST_TIMER_MINUTES,
 );
+const days = number('a number of days above 0', (n) => n > 0 && n <= 100_000);
 const dollars = number('a plain number of US dollars above 0, such as 2.50', (n) => n > 0);
 const rate = number('a plain number of US dollars per million tokens, such as 1.25', (n) => n >= 0);
 const cpus = number('a number of CPUs, such as 2 or 0.5', (n) => n >= 0.01);
@@ -158,6 +159,7 @@ export function frontMatterSchema(env: Environment) {
       run_minutes: open(minutes).default(60),
       rounds: open(integer(0)).default(5),
     }).prefault({}),
+    retention: block({ days: open(days).default(30) }).prefault({}),
     sandbox: block({
       kind: open(choice(['docker', 'host'])).default('docker'),
       image: name,

@@ -122,6 +122,8 @@ export interface Settings {
   agent: { maxConcurrent: number; planApproval: boolean /** A key of `models`. */; model: string };
   models: Record<string, ModelSettings>;
   budget: Budget;
+  /** How long the journals of a finished task, and caches that are not used, are kept. */
+  retentionMs: number;
   sandbox: SandboxSettings;
   permissions: Permissions;
   hooks: Hooks;

@@ -28,6 +28,7 @@ export function settingsFrom(written: Written, context: Context): Settings {
       runMinutes: budget.run_minutes,
       rounds: budget.rounds,
     },
+    retentionMs: Math.ceil(written.retention.days * 24 * 3_600_000),
     sandbox: sandboxSettings(written, context),
     permissions: {
       network: permissions.network,

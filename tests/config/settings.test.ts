@@ -12,6 +12,7 @@ test('a repository and a key are enough, and the rest has defaults', async () =>
   expect((await loadClean('')).settings).toEqual({
     tracker: { kind: 'local', columns: BUILT_IN_COLUMNS, requiredLabels: [] },
     pollIntervalMs: 5000,
+    retentionMs: 30 * 24 * 3_600_000,
     repos: [
       {
         url: '/srv/app.git',
