@@ -4,6 +4,8 @@ ARG BASE
 ARG IMAGE
 
 FROM ${BASE} AS runtime
+# First in each stage, so that every step can be told to be Drover's, and collected.
+LABEL drover.build=sandbox
 USER 0:0
 # Node comes with its own loader and libraries, so IMAGE's may be older or absent. It is renamed so that a command
 # that stops every process called "node" spares the supervisor.
@@ -16,6 +18,7 @@ RUN ["/bin/sh", "-euc", "\
   chmod -R a+rX /opt/drover"]
 
 FROM ${IMAGE}
+LABEL drover.build=sandbox
 USER 0:0
 RUN ["/bin/sh", "-euc", "\
   grep -qs '^[^:]*:[^:]*:1000:' /etc/passwd || echo 'drover:x:1000:1000::/home/drover:/bin/sh' >>/etc/passwd; \

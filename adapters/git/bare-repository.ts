@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { keepInUse, markUsed } from '../../support/folder-use.ts';
 import { withFolderLock } from './folder-lock.ts';
 import { type GitCall, type GitResult, runGit, streamGit, unexpectedFailure } from './git-process.ts';
 import { isolatedSetup } from './git-setup.ts';
@@ -24,8 +25,13 @@ export class BareRepository {
 
   /** Returns the repository's path, once it exists. */
   async open(): Promise<string> {
+    await markUsed(this.#path);
     if (!existsSync(this.#path)) await this.#create();
     return this.#path;
+  }
+
+  keepUntil(signal: AbortSignal): void {
+    if (!signal.aborted) signal.addEventListener('abort', keepInUse(this.#path), { once: true });
   }
 
   /** Runs git, leaving its exit status to the caller. */

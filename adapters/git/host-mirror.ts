@@ -18,6 +18,10 @@ export class HostMirror implements Mirror {
     this.#transfers = new Transfers(this.#repository, remote);
   }
 
+  keepUntil(signal: AbortSignal): void {
+    this.#repository.keepUntil(signal);
+  }
+
   defaultBranch(): Promise<string> {
     return this.#transfers.defaultBranch();
   }

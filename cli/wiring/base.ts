@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Redis } from 'ioredis';
 import { HostGit } from '../../adapters/git/host-git.ts';
 import type { Clock } from '../../core/ports/clock.ts';
-import type { GitLogin, Mirror } from '../../core/ports/git.ts';
+import type { Git, GitLogin, Mirror } from '../../core/ports/git.ts';
 import type { Log } from '../../core/ports/log.ts';
 import type { Queue } from '../../core/ports/queue.ts';
 import type { RunStore } from '../../core/ports/store.ts';
@@ -33,9 +33,13 @@ function loginFor({ url, login, forge }: RepoSettings, secrets: Secrets): GitLog
   return takesToken ? { username: 'x-access-token', password: secrets.require(forge.token) } : null;
 }
 
-export function mirrorOf({ dataDir, secrets }: Base, repo: RepoSettings): Mirror {
-  return new HostGit({ dir: join(dataDir, 'mirrors') }).mirror({
+export function gitOf({ dataDir }: Base): Git {
+  return new HostGit({ dir: join(dataDir, 'mirrors') });
+}
+
+export function mirrorOf(base: Base, repo: RepoSettings): Mirror {
+  return gitOf(base).mirror({
     url: repo.url,
-    login: async () => loginFor(repo, secrets),
+    login: async () => loginFor(repo, base.secrets),
   });
 }

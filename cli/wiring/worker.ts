@@ -5,9 +5,10 @@ import type { Consumer } from '../../core/ports/queue.ts';
 import type { ModelSettings, Secrets, Settings } from '../../core/settings.ts';
 import { findDockerEngine, isEngineUp } from '../../support/docker-engine.ts';
 import { builtInAgent } from '../../workers/agents/builtin/agent.ts';
+import { startHousekeeping } from '../../workers/housekeeping.ts';
 import { startWorker } from '../../workers/run/worker.ts';
 import { SupervisedSandboxes } from '../../workers/sandbox/sandboxes.ts';
-import { type Base, mirrorOf } from './base.ts';
+import { type Base, gitOf, mirrorOf } from './base.ts';
 import { Memo } from './memo.ts';
 
 /** Throws for a secret that every run needs. Other models' keys are asked for by the runs that use them. */
@@ -23,14 +24,23 @@ export async function vetWorker({ models, agent, sandbox }: Settings, secrets: S
 }
 
 export function wireWorker(base: Base): Consumer {
-  const { secrets, env, log, dataDir, clock, redact } = base;
+  const { workflow, secrets, env, log, dataDir, clock, redact } = base;
   const models = new Memo<Promise<Model>>();
   const model = (settings: ModelSettings) => {
     const apiKey = settings.apiKey && secrets.require(settings.apiKey);
     return models.get([settings, apiKey], () => openModel(settings, apiKey));
   };
   const sandboxes = new SupervisedSandboxes({ env, log, hostDir: join(dataDir, 'sandboxes') });
-  return startWorker({
+  const housekeeping = startHousekeeping({
+    finders: [
+      (cutoffs) => gitOf(base).leftovers(cutoffs),
+      (cutoffs) => sandboxes.leftovers(workflow.current.settings.sandbox.kind, cutoffs),
+    ],
+    retentionMs: () => workflow.current.settings.retentionMs,
+    clock,
+    log,
+  });
+  const worker = startWorker({
     equipment: {
       agent: builtInAgent,
       sandboxes,
@@ -44,4 +54,10 @@ export function wireWorker(base: Base): Consumer {
     queue: base.queue,
     log,
   });
+  return {
+    close() {
+      housekeeping.close();
+      return worker.close();
+    },
+  };
 }

@@ -1,3 +1,5 @@
+import type { Cutoffs, Leftover } from './leftover.ts';
+
 export interface GitLogin {
   username: string;
   password: string;
@@ -30,6 +32,8 @@ export interface FileChange {
  * fails, and a `Refusal` with git's output when the remote says no. Commits and trees are given as full ids.
  */
 export interface Mirror {
+  /** Keeps the mirror from being collected, however long it lies idle, until the signal aborts. */
+  keepUntil(signal: AbortSignal): void;
   /** The branch that the remote's HEAD names. Throws a `Refusal` if the remote has no commits. */
   defaultBranch(): Promise<string>;
   /** Brings these branches up to date, and returns their heads in the same order: null for one that is not there. */
@@ -68,4 +72,5 @@ export interface Mirror {
 
 export interface Git {
   mirror(remote: Remote): Mirror;
+  leftovers(cutoffs: Cutoffs): AsyncIterable<Leftover>;
 }

@@ -1,4 +1,5 @@
 import type { SandboxSettings } from '../settings.ts';
+import type { Cutoffs, Leftover } from './leftover.ts';
 
 export interface Command {
   /** Run as it is, with no shell, in the workspace. */
@@ -83,4 +84,6 @@ export interface SandboxRequest {
 export interface Sandboxes {
   /** Throws an `Outage` when the engine is down, and a `Refusal` when the image cannot be had or started. */
   open(request: SandboxRequest): Promise<Sandbox>;
+  /** What sandboxes of this kind have left, whichever process opened them. */
+  leftovers(kind: SandboxSettings['kind'], cutoffs: Cutoffs): AsyncIterable<Leftover>;
 }

@@ -22,8 +22,9 @@ export interface Source {
 export function fetchSource(run: Run): Promise<Source> {
   const { spec, recorder } = run;
   const pinned = entriesOf(recorder.runEntries, 'prepared').at(-1)?.data;
+  const mirror = run.mirror(spec.repo);
+  mirror.keepUntil(run.signal);
   const fetch = async (): Promise<Source> => {
-    const mirror = run.mirror(spec.repo);
     const base = pinned?.base ?? spec.repo.base ?? (await mirror.defaultBranch());
     const [baseHead, branchSha = null] = await mirror.fetch([base, spec.branch], run.signal);
     if (!baseHead) {

@@ -7,6 +7,10 @@ import { askEngine, ensureImage, followEngineJob, hasImage } from '../../support
 import { packageFile } from '../../support/package-files.ts';
 import { supervisorBundle } from './supervisor-bundle.ts';
 
+export const REPOSITORY = 'drover-sandbox';
+/** sandbox-images/Dockerfile puts this on every step. */
+export const BUILD_LABEL = 'drover.build';
+
 const MAX_OUTPUT_CHARACTERS = 4_000;
 
 type OnProgress = (line: string) => void;
@@ -66,7 +70,8 @@ export class DockerImages {
 
   async #build(name: string, { tag, files, args }: Recipe, onProgress: OnProgress): Promise<void> {
     onProgress(`Building the sandbox image from ${name}. This happens once.`);
-    const options = { t: tag, buildargs: args, networkmode: 'none', forcerm: true };
+    // A step from the cache could be old enough to be collected while the build stands on it.
+    const options = { t: tag, buildargs: args, networkmode: 'none', forcerm: true, nocache: true };
     let output = '';
     try {
       await followEngineJob(this.#docker.buildImage(await archive(files), options), ({ stream = '' }) => {
@@ -92,7 +97,7 @@ async function readRecipe(args: Record<string, string>): Promise<Recipe> {
   };
   const hash = createHash('sha256').update(JSON.stringify(args));
   for (const content of Object.values(files)) hash.update(content);
-  return { tag: `drover-sandbox:${hash.digest('hex').slice(0, 20)}`, files, args };
+  return { tag: `${REPOSITORY}:${hash.digest('hex').slice(0, 20)}`, files, args };
 }
 
 async function archive(files: Record<string, Buffer>): Promise<Readable> {

@@ -1,10 +1,12 @@
 import { pipeline } from 'node:stream';
 import type Docker from 'dockerode';
 import { Misconfiguration, messageOf, Outage, Refusal } from '../../core/errors.ts';
+import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
 import type { SandboxRequest } from '../../core/ports/sandbox.ts';
 import { askEngine, engineStatus, findDockerEngine } from '../../support/docker-engine.ts';
 import { attach, StdoutFilter } from './docker-attach.ts';
 import { DockerImages, type SandboxImage } from './docker-images.ts';
+import { dockerLeftovers, RUN_LABEL } from './docker-leftovers.ts';
 import { type Machine, type Machines, StderrTail } from './machine.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
@@ -53,6 +55,10 @@ export class DockerMachines implements Machines {
     }
   }
 
+  async *leftovers(cutoffs: Cutoffs): AsyncGenerator<Leftover> {
+    yield* dockerLeftovers((await this.#findEngine()).docker, cutoffs);
+  }
+
   async #findEngine(): Promise<{ docker: Docker; images: DockerImages }> {
     if (this.#engine !== undefined) return this.#engine;
     const docker = await findDockerEngine(this.#env);
@@ -79,7 +85,7 @@ function containerOptions(
       // The supervisor makes its pipes here, in memory, so that commands still run when the disk is full.
       'TMPDIR=/dev/shm',
     ],
-    Labels: { 'drover.run': runId },
+    Labels: { [RUN_LABEL]: runId },
     // The supervisor's input ends when the worker's one attachment does.
     OpenStdin: true,
     StdinOnce: true,

@@ -1,11 +1,14 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdir, realpath, rm } from 'node:fs/promises';
+import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Misconfiguration, messageOf, Refusal } from '../../core/errors.ts';
+import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
+import { entriesNamed, keepInUse, removeTree, unusedSince } from '../../support/folder-use.ts';
 import { type Machine, type Machines, StderrTail } from './machine.ts';
 import { supervisorBundle } from './supervisor-bundle.ts';
 
+const FOLDER_NAME = /^[0-9a-f]{10}$/;
 const INHERITED = ['PATH', 'USER', 'LOGNAME', 'TZ'];
 /** Long enough for a supervisor to remove a large workspace. */
 const STOP_TIMEOUT_MS = 30_000;
@@ -37,6 +40,7 @@ export class HostMachines implements Machines {
     const stderr = new StderrTail();
     child.stderr.on('data', (chunk: Buffer) => stderr.append(chunk));
     child.on('error', (error) => stderr.append(Buffer.from(error.message)));
+    child.once('close', keepInUse(folder));
     const closed = new Promise((resolve) => child.once('close', resolve));
 
     return {
@@ -53,9 +57,15 @@ export class HostMachines implements Machines {
         await closed;
         clearTimeout(timer);
         // A supervisor that was killed could not do this itself.
-        await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+        await removeTree(folder);
       },
     };
+  }
+
+  async *leftovers({ abandoned }: Cutoffs): AsyncGenerator<Leftover> {
+    for await (const folder of unusedSince(abandoned, await entriesNamed(this.#dir, FOLDER_NAME))) {
+      yield { name: `the sandbox ${folder}`, remove: () => removeTree(folder).then(() => true) };
+    }
   }
 
   async #ensureDir(): Promise<string> {

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
+import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
 import type { SandboxRequest } from '../../core/ports/sandbox.ts';
 
 const MAX_STDERR_CHARACTERS = 4_000;
@@ -19,6 +20,7 @@ export interface Machine {
 
 export interface Machines {
   start(request: SandboxRequest): Promise<Machine>;
+  leftovers(cutoffs: Cutoffs): AsyncIterable<Leftover>;
 }
 
 /** The last that a supervisor wrote to its standard error, which it uses only when it fails. */

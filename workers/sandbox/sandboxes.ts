@@ -1,4 +1,5 @@
 import { Outage, Refusal } from '../../core/errors.ts';
+import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
 import type { Log } from '../../core/ports/log.ts';
 import { type Sandbox, type Sandboxes, SandboxLost, type SandboxRequest } from '../../core/ports/sandbox.ts';
 import type { SandboxSettings } from '../../core/settings.ts';
@@ -36,6 +37,10 @@ export class SupervisedSandboxes implements Sandboxes {
       await sandbox.close();
       throw error instanceof SandboxLost ? failedStart(error, machine.stderr.text) : error;
     }
+  }
+
+  leftovers(kind: SandboxSettings['kind'], cutoffs: Cutoffs): AsyncIterable<Leftover> {
+    return this.#machines[kind].leftovers(cutoffs);
   }
 }
 
