@@ -12,6 +12,12 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
+function parseHost(text: string): string {
+  // Node takes an empty address to mean every interface.
+  if (text.trim() === '') throw new InvalidArgumentError('Give an address, such as 127.0.0.1.');
+  return text;
+}
+
 function command(program: Command, signature: string, description: string): Command {
   return program
     .command(signature)
@@ -30,7 +36,8 @@ async function run(argv: string[]): Promise<number> {
 
   command(program, 'start [file]', 'run the service')
     .addOption(new Option('--role <role>', 'which part to run').choices(['all', 'control', 'worker']).default('all'))
-    .option('--port <number>', "the HTTP API's port (default: server.port)", parsePort)
+    .option('--host <address>', 'the address to listen on (default: server.host)', parseHost)
+    .option('--port <number>', "the HTTP API's port (default: server.port); a worker serves only /healthz", parsePort)
     .action(async (file, options) => {
       status = await (await import('./commands/start.ts')).start({ ...options, workflow: file ?? options.workflow });
     });

@@ -7,15 +7,17 @@ export interface StartOptions {
   workflow: string;
   dataDir?: string;
   role: Role;
+  host?: string;
   port?: number;
 }
 
-export async function start({ workflow: file, dataDir, role, port }: StartOptions): Promise<number> {
+export async function start({ workflow: file, dataDir, role, host, port }: StartOptions): Promise<number> {
   const shutdown = shutdownSignal();
   const service = await startService({
     file,
     dataDir: dataDir ?? defaultDataDir(file, process.env),
     role,
+    host,
     port,
     env: process.env,
     createLog: (redact) => createLog({ redact, output: process.stdout }),

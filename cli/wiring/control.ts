@@ -2,7 +2,7 @@ import { RedisLeases } from '../../adapters/redis/leases.ts';
 import { RedisTaskStore } from '../../adapters/redis/task-store.ts';
 import type { TaskStore } from '../../core/ports/store.ts';
 import { createApi } from '../../services/api/api.ts';
-import { listen } from '../../services/api/server.ts';
+import type { Listener } from '../../services/api/server.ts';
 import { startPoller } from '../../services/poller/poller.ts';
 import { startReconciler } from '../../services/reconciler/reconciler.ts';
 import { generatedToken } from '../data-dir.ts';
@@ -22,12 +22,11 @@ export interface Control {
 }
 
 /** Everything that can be wrong with the settings shows here, before any work starts. */
-export async function prepareControl(base: Base, port: number | undefined, closers: Closers): Promise<Control> {
+export async function prepareControl(base: Base, listener: Listener, closers: Closers): Promise<Control> {
   const { workflow, secrets, redis, prefix, clock } = base;
   const { settings } = workflow.current;
   const { server, tracker } = settings;
   const token = server.token ? secrets.require(server.token) : await generatedToken(base.dataDir);
-  const listener = closers.add(await listen(server.host, port ?? server.port));
   const adapters = new Adapters(base, listener.origin);
   await adapters.vet(settings, secrets);
 

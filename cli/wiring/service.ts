@@ -13,6 +13,8 @@ import type { Log } from '../../core/ports/log.ts';
 import type { Queue } from '../../core/ports/queue.ts';
 import type { Workflow } from '../../core/settings.ts';
 import { plural } from '../../core/text/format.ts';
+import { healthRoutes } from '../../services/api/health.ts';
+import { listen } from '../../services/api/server.ts';
 import { type Redact, redactor } from '../../support/redact.ts';
 import type { Base } from './base.ts';
 import { Closers } from './closers.ts';
@@ -25,6 +27,7 @@ export interface ServiceOptions {
   file: string;
   dataDir: string;
   role: Role;
+  host?: string;
   port: number | undefined;
   env: NodeJS.ProcessEnv;
   createLog(redact: Redact): Promise<Log>;
@@ -50,7 +53,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
 }
 
 async function wire(options: ServiceOptions, closers: Closers): Promise<Service> {
-  const { file, dataDir, role, env } = options;
+  const { file, dataDir, role, port, env } = options;
   const { loaded, warnings } = await loadOrRefuse(file, env);
   let { secrets } = loaded;
   const redact = redactor(() => secrets.values());
@@ -75,7 +78,10 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   const runs = new RedisRunStore(redis, prefix, clock);
   const base: Base = { workflow, secrets, redis, prefix, queue, runs, dataDir, env, clock, redact, log };
 
-  const control = role === 'worker' ? null : await prepareControl(base, options.port, closers);
+  const { server } = workflow.current.settings;
+  const listenOn = async (port: number) => closers.add(await listen(options.host ?? server.host, port));
+  const control = role === 'worker' ? null : await prepareControl(base, await listenOn(port ?? server.port), closers);
+  const probe = role === 'worker' && port !== undefined ? await listenOn(port) : null;
   if (control) vetters.push((next) => control.adapters.vet(next.workflow.settings, next.secrets));
   if (role !== 'control') {
     await vetWorker(workflow.current.settings, secrets, base);
@@ -87,6 +93,7 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   workflow.onChange((next) => applyLimit(next).catch((err) => log.error({ err }, 'The new limit was not applied.')));
   await control?.start();
   if (role !== 'control') closers.add(wireWorker(base));
+  probe?.serve(healthRoutes(() => redis.status === 'ready'));
   return { control, queue, log, close: () => closers.close() };
 }
 

@@ -5,6 +5,7 @@ import { Outage, Refusal } from '../../core/errors.ts';
 import type { Log } from '../../core/ports/log.ts';
 import { requireToken, signIn } from './auth.ts';
 import { boardRoutes } from './board-routes.ts';
+import { healthRoutes } from './health.ts';
 import { ApiError, notFound } from './http.ts';
 import type { ApiParts } from './parts.ts';
 import { pullRoutes } from './pull-routes.ts';
@@ -33,10 +34,7 @@ export function createApi(parts: ApiParts): Hono {
 
   return new Hono()
     .use(secureHeaders({ strictTransportSecurity: false, contentSecurityPolicy: { defaultSrc: ["'none'"] } }))
-    .get('/healthz', (context) => {
-      requireReady();
-      return context.json({ ok: true });
-    })
+    .route('/', healthRoutes(parts.isReady))
     .get('/', signIn(token))
     .use('/api/*', requireToken(token), bodyLimit({ maxSize: BODY_BYTES, onError: tooLarge }), (_, next) => {
       requireReady();

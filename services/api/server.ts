@@ -22,7 +22,10 @@ export async function listen(host: string, port: number): Promise<Listener> {
   const server = createServer(getRequestListener(answer, { overrideGlobalObjects: false }));
   await once(server.listen(port, host), 'listening').catch((error) => {
     const cause = error.code === 'EADDRINUSE' ? 'another program is using that port' : messageOf(error);
-    throw new Misconfiguration(`Drover cannot listen on ${host}:${port}: ${cause}.`, 'Choose another with --port.');
+    throw new Misconfiguration(
+      `Drover cannot listen on ${host}:${port}: ${cause}.`,
+      'Choose another with --port or --host.',
+    );
   });
 
   const name = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
