@@ -15,6 +15,15 @@ export interface PullRequest {
   feedbackRevision: string;
 }
 
+/** A pull request whose body has Drover's section for an issue. */
+export interface OwnPullRequest extends Pick<PullRequest, 'number' | 'url' | 'state' | 'headSha'> {
+  issueId: string;
+  branch: string;
+  base: string;
+  title: string;
+  section: string;
+}
+
 export interface CiFailure {
   name: string;
   /** The step that failed, where the service has steps. */
@@ -55,4 +64,18 @@ export function replaceSection(body: string, text: string): string {
   const start = end < 0 ? -1 : body.lastIndexOf(SECTION_START, end);
   if (start < 0) return `${body.trimEnd()}\n\n${markSection(text)}`.trimStart();
   return body.slice(0, start) + markSection(text) + body.slice(end + SECTION_END.length);
+}
+
+/** Drover's part of a body, which is empty if there is none. */
+export function sectionOf(body: string): string {
+  return body.split(SECTION_START)[1]?.split(SECTION_END)[0] ?? '';
+}
+
+/** Goes in the section, so that the pull request can be traced to its issue with no record of either. */
+export function issueMarker(issueId: string): string {
+  return `<!-- drover:issue ${issueId} -->`;
+}
+
+export function issueIdIn(section: string): string | null {
+  return /<!-- drover:issue ([\w.-]+) -->/.exec(section)?.[1] ?? null;
 }

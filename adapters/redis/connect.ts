@@ -1,26 +1,36 @@
 import { Redis } from 'ioredis';
-import { Misconfiguration, messageOf, Refusal } from '../../core/errors.ts';
+import { messageOf, Refusal } from '../../core/errors.ts';
 import type { Log } from '../../core/ports/log.ts';
-import { keysFor } from './keys.ts';
+import { ensureFormat, MIGRATIONS } from './format.ts';
+import { RedisHealth } from './health.ts';
 
-const FORMAT = 1;
 const RECONNECT_MS = 250;
 const CONNECT_MS = 10_000;
+/** A connection that stays silent this long is made anew. It is longer than the queue's blocking reads. */
+const SILENCE_MS = 30_000;
 
-/** Connects, or says why not. Once connected, commands wait out any outage and then go through. */
-export async function connectRedis(url: string, prefix: string, log: Log): Promise<Redis> {
+/**
+ * Connects, or says why not. Once connected, commands wait out any outage and then go through. One whose reply was
+ * lost is sent again, so every write must be safe to repeat.
+ */
+export async function connectRedis(
+  url: string,
+  prefix: string,
+  log: Log,
+): Promise<{ redis: Redis; health: RedisHealth }> {
   const redis = new Redis(url, {
     lazyConnect: true,
     maxRetriesPerRequest: null,
     retryStrategy: () => RECONNECT_MS,
     connectTimeout: CONNECT_MS,
+    socketTimeout: SILENCE_MS,
   });
   try {
     await firstConnection(redis);
-    logOutages(redis, log);
-    await checkFormat(redis, prefix);
+    const health = new RedisHealth(redis, log);
+    await ensureFormat(redis, prefix, MIGRATIONS);
     await warnIfForgetful(redis, log);
-    return redis;
+    return { redis, health };
   } catch (error) {
     redis.disconnect();
     throw error;
@@ -44,29 +54,6 @@ async function firstConnection(redis: Redis): Promise<void> {
   } finally {
     clearTimeout(timer);
   }
-}
-
-function logOutages(redis: Redis, log: Log): void {
-  let isDown = false;
-  redis.on('reconnecting', () => {
-    if (!isDown) log.warn({}, 'Redis is unavailable. Work is paused until it is back.');
-    isDown = true;
-  });
-  redis.on('ready', () => {
-    if (isDown) log.info({}, 'Redis is back.');
-    isDown = false;
-  });
-}
-
-async function checkFormat(redis: Redis, prefix: string): Promise<void> {
-  const key = keysFor(prefix).format;
-  await redis.setnx(key, FORMAT);
-  const found = Number(await redis.get(key));
-  if (found === FORMAT) return;
-  throw new Misconfiguration(
-    `The data under the Redis prefix "${prefix}" has format ${found}, and this version of Drover reads format ${FORMAT}.`,
-    'Upgrade Drover, or choose another `redis.prefix`. Nothing was changed.',
-  );
 }
 
 async function warnIfForgetful(redis: Redis, log: Log): Promise<void> {

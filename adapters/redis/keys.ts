@@ -23,6 +23,14 @@ export function keysFor(prefix: string) {
     due: `${prefix}:due`,
     live: `${prefix}:live`,
     watched: `${prefix}:watched`,
+    /** Sorted set: done and canceled tasks whose runs have not expired, by when they closed. */
+    closed: `${prefix}:closed`,
+    /** Set: runs that have ended, and whose journals are not yet compressed into their hashes. */
+    ended: `${prefix}:ended`,
+    /** Hash: the size of each task's checkpoint. */
+    kept: `${prefix}:kept`,
+    /** Hash: what polling cannot reach, by `board` or a repository's URL. */
+    outages: `${prefix}:outages`,
     /** Hash: task ids by lower-case identifier. */
     identifiers: `${prefix}:identifiers`,
     cursor: (board: string) => `${prefix}:cursor:${board}`,
@@ -34,3 +42,9 @@ export function keysFor(prefix: string) {
 }
 
 export type Keys = ReturnType<typeof keysFor>;
+
+/** Lua, for a script that has the task's id in `arg.id`, and `task`, `packs` and `kept` in `key`. */
+export const DROP_CHECKPOINT = `
+redis.call('HDEL', key.task, 'checkpoint')
+redis.call('HDEL', key.kept, arg.id)
+redis.call('UNLINK', key.packs)`;

@@ -6,6 +6,9 @@ import { runScript } from './script.ts';
 
 const TERM_MS = 6_000;
 
+const ACQUIRE = `
+redis.call('SET', key.lease, arg.token, 'PX', ${TERM_MS}, 'NX')
+return redis.call('GET', key.lease) == arg.token`;
 const RENEW = `return redis.call('GET', key.lease) == arg.token and redis.call('PEXPIRE', key.lease, ${TERM_MS})`;
 const RELEASE = `if redis.call('GET', key.lease) == arg.token then redis.call('DEL', key.lease) end`;
 
@@ -20,7 +23,7 @@ export class RedisLeases implements Leases {
 
   async hold(name: string, work: (lost: AbortSignal) => Promise<void>): Promise<boolean> {
     const input = { key: { lease: this.keys.lease(name) }, arg: { token: randomUUID() } };
-    if (!(await this.redis.set(input.key.lease, input.arg.token, 'PX', TERM_MS, 'NX'))) return false;
+    if (!(await runScript(this.redis, ACQUIRE, input))) return false;
 
     const lost = new AbortController();
     const renewal = setInterval(async () => {

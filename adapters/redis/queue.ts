@@ -3,6 +3,7 @@ import type { Redis } from 'ioredis';
 import { type Issue, urgencyRank } from '../../core/issue.ts';
 import type { Log } from '../../core/ports/log.ts';
 import type { Consumer, Queue } from '../../core/ports/queue.ts';
+import { untilAccepted } from './health.ts';
 import { type Keys, keysFor } from './keys.ts';
 
 const WAKES_AT_ONCE = 8;
@@ -38,7 +39,8 @@ export class BullQueue implements Queue {
   }
 
   async wake(taskId: string): Promise<void> {
-    await this.wakes.add('reconcile', taskId, { deduplication: { id: taskId, keepLastIfActive: true } });
+    const deduplication = { id: taskId, keepLastIfActive: true };
+    await untilAccepted(this.redis, () => this.wakes.add('reconcile', taskId, { deduplication }));
   }
 
   consumeWakes(reconcile: (taskId: string) => Promise<void>): Consumer {
@@ -46,12 +48,16 @@ export class BullQueue implements Queue {
   }
 
   async dispatch(runId: string, issue: Pick<Issue, 'priority' | 'createdAt'>): Promise<void> {
-    await this.runs.add('run', runId, { jobId: `run-${runId}`, priority: priorityOf(issue) });
+    await untilAccepted(this.redis, async () => {
+      // The limit goes with every run, since a Redis that has lost its data would otherwise have none.
+      await this.runs.setGlobalConcurrency(this.runLimit);
+      await this.runs.add('run', runId, { jobId: `run-${runId}`, priority: priorityOf(issue) });
+    });
   }
 
   async setRunLimit(limit: number): Promise<void> {
     this.runLimit = limit;
-    await this.runs.setGlobalConcurrency(limit);
+    await untilAccepted(this.redis, () => this.runs.setGlobalConcurrency(limit));
     for (const worker of this.runWorkers) worker.concurrency = limit;
   }
 

@@ -5,7 +5,8 @@ import { LeaseLost, type RunLease, type RunStore, type RunWrite } from '../../co
 import { dayOf } from '../../core/run/budget.ts';
 import { type Checkpoint, entriesOf, isStep, type JournalEntry, type Note } from '../../core/run/journal.ts';
 import type { RunSpec } from '../../core/run/spec.ts';
-import { type Keys, keysFor } from './keys.ts';
+import { decompress } from './archive.ts';
+import { DROP_CHECKPOINT, type Keys, keysFor } from './keys.ts';
 import { parseOrNull, runScript } from './script.ts';
 
 const DAY_KEPT_SECONDS = 90 * 24 * 3600;
@@ -13,8 +14,9 @@ const DAY_KEPT_SECONDS = 90 * 24 * 3600;
 const CLAIM = `
 local spec, ended = unpack(redis.call('HMGET', key.run, 'spec', 'ended'))
 if not spec or ended then return false end
+local isRepeat = redis.call('HGET', key.run, 'lease') == arg.token
 redis.call('HSET', key.run, 'lease', arg.token, 'writes', 0)
-return { spec, redis.call('HINCRBY', key.run, 'attempts', 1) }`;
+return { spec, redis.call('HINCRBY', key.run, 'attempts', isRepeat and 0 or 1) }`;
 
 // The client sends a command again if the connection broke before its reply, so writes are numbered.
 const WRITE = `
@@ -27,12 +29,10 @@ if arg.number > tonumber(writes) then
   if arg.hasStep then redis.call('HSET', key.run, 'attempts', 1) end
   if arg.notesTaken then redis.call('LTRIM', key.inbox, arg.notesTaken, -1) end
 
-  if arg.dropsChain then
-    redis.call('HDEL', key.task, 'checkpoint')
-    redis.call('DEL', key.packs)
-  end
+  if arg.dropsChain then ${DROP_CHECKPOINT} end
   if arg.checkpoint then
     redis.call('HSET', key.task, 'checkpoint', arg.checkpoint)
+    redis.call('HINCRBY', key.kept, arg.id, #blob)
     redis.call('RPUSH', key.packs, blob)
   end
 
@@ -51,10 +51,13 @@ if arg.number > tonumber(writes) then
   end
 
   if arg.progress then redis.call('HSET', key.run, 'progress', arg.progress) end
-  if arg.outcome then redis.call('HSET', key.run, 'outcome', arg.outcome, 'ended', 'yes') end
+  if arg.outcome then
+    redis.call('HSET', key.run, 'outcome', arg.outcome, 'ended', 'yes')
+    redis.call('SADD', key.ended, arg.runId)
+  end
   if arg.progress or arg.outcome then
     redis.call('HINCRBY', key.task, 'news', 1)
-    redis.call('ZADD', key.due, 0, arg.taskId)
+    redis.call('ZADD', key.due, 0, arg.id)
   end
 end
 return {
@@ -64,7 +67,9 @@ return {
 }`;
 
 const HAND_OVER = `
-if redis.call('HGET', key.run, 'lease') == arg.token then redis.call('HSET', key.run, 'lease', '', 'attempts', 0) end`;
+local lease, attempts = unpack(redis.call('HMGET', key.run, 'lease', 'attempts'))
+if lease == arg.token then redis.call('HSET', key.run, 'lease', '') end
+if tonumber(attempts or 0) > 0 then redis.call('HINCRBY', key.run, 'attempts', -1) end`;
 
 type Account = [tokens: string | null, usd: string | null];
 
@@ -93,12 +98,14 @@ export class RedisRunStore implements RunStore {
 
   async journal(runId: string, afterSeq = 0, limit?: number) {
     const { redis, keys } = this.connection;
-    // `ended` is read first, so that no entry can come after a journal that is reported as ended.
-    const [exists, ended, texts] = await Promise.all([
+    // `ended` is read before the list and the compressed journal after it, so that no entry is missed.
+    const [exists, ended, listed, compressed] = await Promise.all([
       redis.exists(keys.run(runId)),
       redis.hexists(keys.run(runId), 'ended'),
       redis.lrange(keys.journal(runId), afterSeq, limit === undefined ? -1 : afterSeq + limit - 1),
+      redis.hgetBuffer(keys.run(runId), 'journal'),
     ]);
+    const texts = compressed ? (await decompress(compressed)).slice(afterSeq).slice(0, limit) : listed;
     const entries = texts.map((text, index): JournalEntry => ({ seq: afterSeq + index + 1, ...JSON.parse(text) }));
     return exists ? { entries, ended: ended === 1 } : null;
   }
@@ -110,6 +117,7 @@ class RedisRunLease implements RunLease {
   private readonly connection: Connection;
   private readonly token: string;
   private writes = 0;
+  private lastWrite: Promise<unknown> = Promise.resolve();
 
   constructor(connection: Connection, spec: RunSpec, attempts: number, token: string) {
     this.connection = connection;
@@ -118,7 +126,14 @@ class RedisRunLease implements RunLease {
     this.token = token;
   }
 
-  async write({ events = [], notesTaken, checkpoint, charge, progress }: RunWrite) {
+  /** One at a time, since a write that overtook an earlier one would make that one look like a repeat. */
+  write(write: RunWrite) {
+    const written = this.lastWrite.then(() => this.writeNow(write));
+    this.lastWrite = written.catch(() => {});
+    return written;
+  }
+
+  private async writeNow({ events = [], notesTaken, checkpoint, charge, progress }: RunWrite) {
     const { redis, keys, clock } = this.connection;
     const { id, taskId } = this.spec;
     const at = clock.now();
@@ -133,9 +148,12 @@ class RedisRunLease implements RunLease {
         packs: keys.packs(taskId),
         day: keys.day(charge?.day ?? dayOf(at)),
         due: keys.due,
+        ended: keys.ended,
+        kept: keys.kept,
       },
       arg: {
-        taskId,
+        id: taskId,
+        runId: id,
         token: this.token,
         number: ++this.writes,
         entries: events.map((event) => JSON.stringify({ at, ...event })),
@@ -168,6 +186,11 @@ class RedisRunLease implements RunLease {
     const { redis, keys } = this.connection;
     const state = parseOrNull<Checkpoint>(await redis.hget(keys.task(this.spec.taskId), 'checkpoint'));
     return state && { state, packs: await redis.lrangeBuffer(keys.packs(this.spec.taskId), 0, -1) };
+  }
+
+  async bytesKeptByOthers(): Promise<number> {
+    const { [this.spec.taskId]: _, ...others } = await this.connection.redis.hgetall(this.connection.keys.kept);
+    return Object.values(others).reduce((sum, bytes) => sum + Number(bytes), 0);
   }
 
   async isHeld(): Promise<boolean> {

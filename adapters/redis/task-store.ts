@@ -4,7 +4,9 @@ import type { BoardCursor, Observation, PullToWatch, StoredTask, TaskStore } fro
 import { dayOf } from '../../core/run/budget.ts';
 import { type Decision, digest } from '../../core/task/draft.ts';
 import { isLive, pullToWatch, type Said } from '../../core/task/task.ts';
-import { type Keys, keysFor } from './keys.ts';
+import { MIGRATIONS, stampFormat } from './format.ts';
+import { untilAccepted } from './health.ts';
+import { DROP_CHECKPOINT, type Keys, keysFor } from './keys.ts';
 import { parseOrNull, runScript } from './script.ts';
 
 const OBSERVE = `
@@ -29,6 +31,7 @@ if arg.issue and arg.issue.updatedAt >= (updatedAt or 0) then
     redis.call('ZADD', key.tasks, newest + 1, arg.id)
   end
 end
+if arg.remains and not updatedAt then update('remains', arg.remains) end
 if arg.gone then update('gone', 'yes') end
 if arg.pull then update('pull', arg.pull) end
 for _, said in ipairs(arg.said) do
@@ -45,33 +48,36 @@ redis.call('ZADD', key.due, 0, arg.id)
 return 1`;
 
 const LOAD = `
-local run = redis.call('HGET', key.task, 'run') or ''
+local run, repo = unpack(redis.call('HMGET', key.task, 'run', 'repo'))
 return {
   redis.call('HGETALL', key.task),
   redis.call('LRANGE', key.incoming, 0, -1),
   redis.call('LLEN', key.inbox),
-  redis.call('HMGET', key.runs .. run, 'progress', 'outcome'),
+  redis.call('HMGET', key.runs .. (run or ''), 'progress', 'outcome'),
   redis.call('HMGET', key.day, 'tokens', 'usd'),
+  redis.call('HMGET', key.outages, 'board', repo or ''),
 }`;
 
 const SAVE = `
 local saves, news = unpack(redis.call('HMGET', key.task, 'saves', 'news'))
 if tonumber(saves or 0) ~= arg.version.saves then return 0 end
-local function keepIn(set, isMember)
-  if isMember then redis.call('ZADD', set, 'NX', 0, arg.id) else redis.call('ZREM', set, arg.id) end
+local function keepIn(set, isMember, score)
+  if isMember then redis.call('ZADD', set, 'NX', score or 0, arg.id) else redis.call('ZREM', set, arg.id) end
 end
 
-redis.call('HSET', key.task, 'task', arg.task, 'saves', arg.version.saves + 1, 'run', arg.run or '', 'watch', arg.watch or '')
+redis.call('HSET', key.task, 'task', arg.task, 'saves', arg.version.saves + 1, 'run', arg.run or '')
+redis.call('HSET', key.task, 'repo', arg.watch and arg.watch.repoUrl or '', 'number', arg.watch and arg.watch.number or '')
 redis.call('LTRIM', key.incoming, arg.heard, -1)
 for _, note in ipairs(arg.notes) do redis.call('RPUSH', key.inbox, note) end
-if arg.revoke then redis.call('HSET', key.runs .. arg.revoke, 'ended', 'yes', 'lease', '') end
-if arg.spec then redis.call('HSET', key.runs .. arg.run, 'spec', arg.spec) end
-if arg.releaseCheckpoint then
-  redis.call('HDEL', key.task, 'checkpoint')
-  redis.call('DEL', key.packs)
+if arg.revoke then
+  redis.call('HSET', key.runs .. arg.revoke, 'ended', 'yes', 'lease', '')
+  redis.call('SADD', key.ended, arg.revoke)
 end
+if arg.spec then redis.call('HSET', key.runs .. arg.run, 'spec', arg.spec) end
+if arg.releaseCheckpoint then ${DROP_CHECKPOINT} end
 keepIn(key.live, arg.isLive)
 keepIn(key.watched, arg.watch)
+keepIn(key.closed, arg.closedAt, arg.closedAt)
 
 local dueAt = tonumber(news) ~= arg.version.news and 0 or arg.wakeAt
 if dueAt then redis.call('ZADD', key.due, dueAt, arg.id) else redis.call('ZREM', key.due, arg.id) end
@@ -82,7 +88,8 @@ local ids = redis.call('ZRANGE', key.set, 0, arg.limit - 1)
 for _, id in ipairs(ids) do redis.call('ZADD', key.set, arg.now, id) end
 return ids`;
 
-type Loaded = [fields: string[], incoming: string[], unread: number, run: (string | null)[], day: (string | null)[]];
+type Values = (string | null)[];
+type Loaded = [fields: string[], incoming: string[], unread: number, run: Values, day: Values, outages: Values];
 
 /** `id` tells one remark from another, and `wording` one version of it from the next. */
 function identify(said: Said): { id: string; wording: string } {
@@ -95,16 +102,18 @@ function identify(said: Said): { id: string; wording: string } {
 
 export class RedisTaskStore implements TaskStore {
   private readonly redis: Redis;
+  private readonly prefix: string;
   private readonly keys: Keys;
   private readonly clock: Clock;
 
   constructor(redis: Redis, prefix: string, clock: Clock) {
     this.redis = redis;
+    this.prefix = prefix;
     this.keys = keysFor(prefix);
     this.clock = clock;
   }
 
-  async observe(id: string, { issue, gone, pull, said = [] }: Observation): Promise<boolean> {
+  async observe(id: string, { issue, gone, pull, remains, said = [] }: Observation): Promise<boolean> {
     const { task, incoming, identifiers, tasks, due } = this.keys;
     const isNews = await runScript<number>(this.redis, OBSERVE, {
       key: { task: task(id), said: this.keys.said(id), incoming: incoming(id), identifiers, tasks, due },
@@ -116,6 +125,7 @@ export class RedisTaskStore implements TaskStore {
           identifier: issue.identifier.toLowerCase(),
         },
         gone,
+        remains: remains && JSON.stringify(remains),
         pull: pull && JSON.stringify(pull),
         said: said.map((each) => ({ ...identify(each), json: JSON.stringify(each) })),
       },
@@ -131,16 +141,21 @@ export class RedisTaskStore implements TaskStore {
 
   async load(id: string): Promise<StoredTask | null> {
     const { task, incoming, inbox, run, day } = this.keys;
-    const [pairs, said, unread, [progress, outcome], [dayTokens, dayUsd]] = await runScript<Loaded>(this.redis, LOAD, {
-      key: {
-        task: task(id),
-        incoming: incoming(id),
-        inbox: inbox(id),
-        runs: run(''),
-        day: day(dayOf(this.clock.now())),
+    const [pairs, said, unread, [progress, outcome], [dayTokens, dayUsd], outages] = await runScript<Loaded>(
+      this.redis,
+      LOAD,
+      {
+        key: {
+          task: task(id),
+          incoming: incoming(id),
+          inbox: inbox(id),
+          runs: run(''),
+          day: day(dayOf(this.clock.now())),
+          outages: this.keys.outages,
+        },
+        arg: {},
       },
-      arg: {},
-    });
+    );
     const fields = new Map(
       pairs.flatMap((name, index) => (index % 2 === 0 ? [[name, pairs[index + 1]] as const] : [])),
     );
@@ -152,6 +167,8 @@ export class RedisTaskStore implements TaskStore {
       task: parseOrNull(fields.get('task')),
       issue: JSON.parse(issue),
       gone: Boolean(fields.get('gone')),
+      remains: parseOrNull(fields.get('remains')),
+      outage: parseOrNull(outages.find(Boolean)),
       pull: parseOrNull(fields.get('pull')),
       incoming: said.map((text) => ({
         ...JSON.parse(text.slice(text.indexOf(':') + 1)),
@@ -175,8 +192,7 @@ export class RedisTaskStore implements TaskStore {
 
   async save(from: StoredTask, decision: Decision): Promise<boolean> {
     const { id } = from.issue;
-    const { task, incoming, inbox, packs, run, live, watched, due } = this.keys;
-    const watch = pullToWatch(decision.task);
+    const { task, incoming, inbox, packs, run, live, watched, due, closed, ended, kept } = this.keys;
     const saved = await runScript<number>(this.redis, SAVE, {
       key: {
         task: task(id),
@@ -187,13 +203,17 @@ export class RedisTaskStore implements TaskStore {
         live,
         watched,
         due,
+        closed,
+        ended,
+        kept,
       },
       arg: {
         id,
         version: from.version,
         task: JSON.stringify(decision.task),
         run: decision.task.run?.id,
-        watch: watch && JSON.stringify(watch),
+        watch: pullToWatch(decision.task),
+        closedAt: ['done', 'canceled'].includes(decision.task.state.phase) ? this.clock.now() : null,
         isLive: isLive(decision.task),
         heard: decision.heard,
         notes: decision.notes.map((note) => JSON.stringify(note)),
@@ -223,7 +243,9 @@ export class RedisTaskStore implements TaskStore {
 
   async markLiveDue(): Promise<void> {
     const { due, live } = this.keys;
-    await this.redis.zunionstore(due, 2, due, live, 'WEIGHTS', 1, 0, 'AGGREGATE', 'MIN');
+    await untilAccepted(this.redis, () =>
+      this.redis.zunionstore(due, 2, due, live, 'WEIGHTS', 1, 0, 'AGGREGATE', 'MIN'),
+    );
   }
 
   nextToRecheck(limit: number): Promise<string[]> {
@@ -232,18 +254,29 @@ export class RedisTaskStore implements TaskStore {
 
   async nextToWatch(limit: number): Promise<PullToWatch[]> {
     const read = async (taskId: string): Promise<PullToWatch[]> => {
-      const [watch, last] = await this.redis.hmget(this.keys.task(taskId), 'watch', 'pull');
-      return watch ? [{ taskId, ...JSON.parse(watch), last: parseOrNull(last) }] : [];
+      const [repoUrl, number, last] = await this.redis.hmget(this.keys.task(taskId), 'repo', 'number', 'pull');
+      return repoUrl ? [{ taskId, repoUrl, number: Number(number), last: parseOrNull(last) }] : [];
     };
     return (await Promise.all((await this.rotate(this.keys.watched, limit)).map(read))).flat();
   }
 
   async boardCursor(board: string): Promise<BoardCursor | null> {
-    return parseOrNull(await this.redis.get(this.keys.cursor(board)));
+    const cursor = parseOrNull<BoardCursor>(await this.redis.get(this.keys.cursor(board)));
+    // The store may have been emptied under a running process.
+    if (!cursor) await stampFormat(this.redis, this.prefix, MIGRATIONS);
+    return cursor;
   }
 
   async saveBoardCursor(board: string, cursor: BoardCursor): Promise<void> {
-    await this.redis.set(this.keys.cursor(board), JSON.stringify(cursor));
+    await untilAccepted(this.redis, () => this.redis.set(this.keys.cursor(board), JSON.stringify(cursor)));
+  }
+
+  async setOutage(source: string, outage: StoredTask['outage']): Promise<void> {
+    const { redis, keys } = this;
+    const beganOrEnded = await untilAccepted(redis, () =>
+      outage ? redis.hset(keys.outages, source, JSON.stringify(outage)) : redis.hdel(keys.outages, source),
+    );
+    if (beganOrEnded) await this.markLiveDue();
   }
 
   private rotate(set: string, limit: number): Promise<string[]> {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Redis } from 'ioredis';
 import { HostGit } from '../../adapters/git/host-git.ts';
+import type { RedisHealth } from '../../adapters/redis/health.ts';
 import type { Clock } from '../../core/ports/clock.ts';
 import type { GitLogin, Mirror } from '../../core/ports/git.ts';
 import type { Log } from '../../core/ports/log.ts';
@@ -14,6 +15,7 @@ export interface Base {
   workflow: LiveWorkflow;
   secrets: Secrets;
   redis: Redis;
+  health: RedisHealth;
   prefix: string;
   queue: Queue;
   runs: RunStore;

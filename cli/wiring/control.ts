@@ -1,3 +1,4 @@
+import { RedisArchive } from '../../adapters/redis/archive.ts';
 import { RedisLeases } from '../../adapters/redis/leases.ts';
 import { RedisTaskStore } from '../../adapters/redis/task-store.ts';
 import type { TaskStore } from '../../core/ports/store.ts';
@@ -5,6 +6,7 @@ import { createApi } from '../../services/api/api.ts';
 import { listen } from '../../services/api/server.ts';
 import { startPoller } from '../../services/poller/poller.ts';
 import { startReconciler } from '../../services/reconciler/reconciler.ts';
+import { startRetention } from '../../services/reconciler/retention.ts';
 import { generatedToken } from '../data-dir.ts';
 import type { Base } from './base.ts';
 import type { Closers } from './closers.ts';
@@ -39,7 +41,7 @@ export async function prepareControl(base: Base, port: number | undefined, close
     token,
     board: tracker.kind === 'local' ? adapters.builtInBoard : null,
     localForge: (repoUrl) => adapters.localForge(repoUrl),
-    isReady: () => redis.status === 'ready',
+    storeOutage: () => base.health.outage(),
   });
   return {
     origin: listener.origin,
@@ -50,6 +52,7 @@ export async function prepareControl(base: Base, port: number | undefined, close
     async start() {
       closers.add(await startReconciler(parts));
       closers.add(await startPoller(parts));
+      closers.add(startRetention({ ...base, archive: new RedisArchive(redis, prefix) }));
       listener.serve(api);
     },
   };

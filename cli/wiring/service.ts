@@ -1,8 +1,5 @@
 import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import type { Redis } from 'ioredis';
-import { connectRedis } from '../../adapters/redis/connect.ts';
-import { ensurePrivateRedis } from '../../adapters/redis/private-server/private-redis.ts';
 import { BullQueue } from '../../adapters/redis/queue.ts';
 import { RedisRunStore } from '../../adapters/redis/run-store.ts';
 import { formatDiagnostic, isError } from '../../config/diagnostics.ts';
@@ -17,6 +14,7 @@ import { type Redact, redactor } from '../../support/redact.ts';
 import type { Base } from './base.ts';
 import { Closers } from './closers.ts';
 import { type Control, prepareControl } from './control.ts';
+import { openRedis } from './redis.ts';
 import { vetWorker, wireWorker } from './worker.ts';
 
 export type Role = 'all' | 'control' | 'worker';
@@ -64,7 +62,7 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
     );
   });
   const { prefix } = loaded.workflow.settings.redis;
-  const redis = await openRedis(loaded, options, log, closers);
+  const { redis, health } = await openRedis(loaded, { dataDir, env, log }, closers);
   const queue = closers.add(new BullQueue(redis, prefix, log));
 
   const vetters: ((next: Loaded) => Promise<void>)[] = [];
@@ -73,7 +71,7 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   secrets = workflow.secrets;
   const clock = { now: Date.now };
   const runs = new RedisRunStore(redis, prefix, clock);
-  const base: Base = { workflow, secrets, redis, prefix, queue, runs, dataDir, env, clock, redact, log };
+  const base: Base = { workflow, secrets, redis, health, prefix, queue, runs, dataDir, env, clock, redact, log };
 
   const control = role === 'worker' ? null : await prepareControl(base, options.port, closers);
   if (control) vetters.push((next) => control.adapters.vet(next.workflow.settings, next.secrets));
@@ -96,13 +94,4 @@ async function loadOrRefuse(file: string, env: NodeJS.ProcessEnv): Promise<{ loa
   if (loaded) return { loaded, warnings: lines };
   const message = `${file} has ${plural(diagnostics.filter(isError).length, 'error')}.`;
   throw new Misconfiguration(message, 'Nothing was started.', { output: lines.join('\n') });
-}
-
-async function openRedis(loaded: Loaded, { dataDir, env }: ServiceOptions, log: Log, closers: Closers): Promise<Redis> {
-  const { url, prefix } = loaded.workflow.settings.redis;
-  const server = url ? { url: loaded.secrets.require(url) } : await ensurePrivateRedis({ dataDir, env, log });
-  if ('release' in server) closers.add({ close: server.release });
-  const redis = await connectRedis(server.url, prefix, log);
-  closers.add({ close: () => redis.quit() });
-  return redis;
 }

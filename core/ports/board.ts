@@ -24,6 +24,8 @@ export interface Board {
   poll(cursor: string | null, recheck: readonly string[]): Promise<BoardChanges>;
   /** Null when the issue is gone. */
   issue(id: string): Promise<Issue | null>;
+  /** For a store that has lost its data: the issues in these columns that have Drover's comment with this key. */
+  issuesWithComment(key: string, columns: readonly string[]): Promise<Issue[]>;
   /** The whole thread, oldest first. */
   comments(issueId: string): Promise<Comment[]>;
   /** Who put the card in its present column, or null when the board cannot tell. */

@@ -1,4 +1,4 @@
-import type { CiFailure, Feedback, PullRequest } from '../pull-request.ts';
+import type { CiFailure, Feedback, OwnPullRequest, PullRequest } from '../pull-request.ts';
 
 export interface PullRequestContent {
   branch: string;
@@ -43,6 +43,8 @@ export interface Forge {
   ensureSection(number: number, section: string): Promise<void>;
   /** The present state of each, at the cost of one cheap request. Those that do not exist are left out. */
   watch(numbers: readonly number[]): Promise<PullRequest[]>;
+  /** For a store that has lost its data: those closed lately, and then all that are open, each oldest first. */
+  ownPullRequests(): Promise<OwnPullRequest[]>;
   /** All of it, oldest first. */
   feedback(number: number): Promise<Feedback[]>;
   /** The details behind `pull.failingChecks`. */

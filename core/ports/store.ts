@@ -4,7 +4,7 @@ import type { Checkpoint, JournalEntry, JournalEvent, Note } from '../run/journa
 import type { Progress } from '../run/outcome.ts';
 import type { RunSpec } from '../run/spec.ts';
 import type { Decision } from '../task/draft.ts';
-import type { Said, TaskRecord, WatchedPull } from '../task/task.ts';
+import type { Remains, Said, TaskRecord, WatchedPull } from '../task/task.ts';
 
 /** News of a task from outside. Repeating any of it changes nothing. */
 export interface Observation {
@@ -12,6 +12,8 @@ export interface Observation {
   issue?: Issue;
   gone?: true;
   pull?: WatchedPull;
+  /** Ignored unless this observation creates the task. */
+  remains?: Remains;
   said?: Said[];
 }
 
@@ -60,6 +62,15 @@ export interface TaskStore {
   /** `board` is the tracker's kind, since one kind cannot read another's cursor. */
   boardCursor(board: string): Promise<BoardCursor | null>;
   saveBoardCursor(board: string, cursor: BoardCursor): Promise<void>;
+  /** `source` is `board`, or a repository's URL. Null ends its outage. A start or an end makes live tasks due. */
+  setOutage(source: string, outage: TaskRecord['outage']): Promise<void>;
+}
+
+/** Each call deals with a batch, and is safe while others do the same. */
+export interface Archive {
+  compressEndedRuns(): Promise<void>;
+  /** Deletes their runs and checkpoints. The task itself stays, so that its issue is never taken for a new one. */
+  expireTasksClosedBefore(time: number): Promise<void>;
 }
 
 /** The run was stopped, or another worker has taken it over. */
@@ -87,8 +98,10 @@ export interface RunLease {
   write(write: RunWrite): Promise<{ entries: JournalEntry[]; spent: Spent }>;
   inbox(): Promise<Note[]>;
   checkpoint(): Promise<{ state: Checkpoint; packs: Uint8Array[] } | null>;
+  /** The size of all other tasks' checkpoints. */
+  bytesKeptByOthers(): Promise<number>;
   isHeld(): Promise<boolean>;
-  /** Gives the run up in good order, so that it does not count as an attempt. */
+  /** Shows that this worker is alive as it leaves, or has been replaced, so that its attempt does not count. */
   handOver(): Promise<void>;
 }
 

@@ -5,8 +5,9 @@ import { followPull } from './follow-pull.ts';
 import { followRun } from './follow-run.ts';
 import { hear, hearEdits } from './hear.ts';
 import { publish } from './publish.ts';
+import { recover } from './recover.ts';
 import { show } from './show.ts';
-import type { Incoming } from './task.ts';
+import { type Incoming, isUnstarted } from './task.ts';
 
 /**
  * Decides what a task does next, from all that is known about it. It is pure, and deciding again on the same
@@ -14,7 +15,8 @@ import type { Incoming } from './task.ts';
  */
 export function decide(facts: Facts): Decision {
   const draft = new Draft(facts);
-  const [saidBeforeMove, saidAfterMove] = splitAt(facts.issue.updatedAt, facts.incoming);
+  if (facts.remains && isUnstarted(draft.task)) recover(draft, facts.remains);
+  const [saidBeforeMove, saidAfterMove] = splitAt(facts.issue.updatedAt, facts.incoming.slice(draft.decision.heard));
   followRun(draft);
   for (const incoming of saidBeforeMove) hear(draft, incoming);
   followCard(draft);

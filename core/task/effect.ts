@@ -2,6 +2,9 @@ import type { Issue, Role } from '../issue.ts';
 import type { MergeResult, PullRequestContent } from '../ports/forge.ts';
 import type { PullRequest } from '../pull-request.ts';
 
+/** The key of the status comment. It is the same for every issue, so the comment can be found with no record of it. */
+export const STATUS_KEY = 'status';
+
 /**
  * An end state that Drover owes the outside world. It is saved with the task before it is tried, and stays until it
  * has been reached. A newer effect with the same key replaces an older one.

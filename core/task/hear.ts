@@ -4,7 +4,7 @@ import { commentNote, editNote, feedbackNote } from '../text/notes.ts';
 import { breakerNotice } from '../text/notices.ts';
 import { type Draft, digest } from './draft.ts';
 import { obey } from './obey.ts';
-import { type Incoming, isLive } from './task.ts';
+import { type Incoming, isLive, isUnstarted } from './task.ts';
 import { start } from './transitions.ts';
 
 /** This many comments in a row, each within `PROMPT_MS` of one of Drover's, are taken for another program. */
@@ -89,7 +89,7 @@ export function hear(draft: Draft, incoming: Incoming): void {
   const note = hasWords || reading.hasUnknownCommand ? draft.tell({ from: 'person', text: remark.note }) : null;
 
   // The thread from before the first start is context. It needs no answer, and only its settings still apply.
-  if (task.state.phase === 'stopped' && task.state.reason === 'not_started') {
+  if (isUnstarted(task)) {
     const settings = reading.commands.filter(({ name }) => name === 'budget' || name === 'model');
     for (const command of settings) obey(draft, command, () => {});
     return;

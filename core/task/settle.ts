@@ -4,6 +4,7 @@ import { DEQUEUED_NOTICE, mergeBlockedNotice, refusedNotice } from '../text/noti
 import { type Decision, Draft, digest, type Facts } from './draft.ts';
 import type { Effect, EffectResult } from './effect.ts';
 import { positionOf } from './position.ts';
+import { trackPull } from './task.ts';
 import { fail, finish } from './transitions.ts';
 
 const FIRST_MERGE_RETRY_MS = 2_000;
@@ -38,14 +39,8 @@ function takePull(draft: Draft, { number, url }: PullRequest, section: string): 
   const { work } = draft.task;
   if (!work?.pushed) return;
   work.pull = {
-    number,
-    url,
-    state: 'open',
-    headSha: work.pushed.sha,
-    headSince: draft.facts.now,
-    formerHead: null,
+    ...trackPull({ number, url, state: 'open', headSha: work.pushed.sha }, draft.facts.now),
     replacedHeads: work.pushed.previousSha ? [work.pushed.previousSha] : [],
-    handled: [],
     section: digest(section),
   };
   draft.owe({ service: 'board', kind: 'link', key: `link-${number}`, url, title: work.pushed.title });

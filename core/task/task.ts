@@ -1,5 +1,5 @@
 import type { Comment, Issue, Role } from '../issue.ts';
-import type { CiFailure, Feedback, PullRequest } from '../pull-request.ts';
+import type { CiFailure, Feedback, OwnPullRequest, PullRequest } from '../pull-request.ts';
 import type { Spend, SpendLimit, Spent, Usage } from '../run/budget.ts';
 import type { ApprovalRequest, Evidence, Failure, Outcome, PlanStep, Progress } from '../run/outcome.ts';
 import type { Command } from '../text/commands.ts';
@@ -23,6 +23,7 @@ export type Wait =
   | { kind: 'no_changes' }
   | { kind: 'round_limit' }
   | { kind: 'pull_request_closed' }
+  | { kind: 'records_lost' }
   | { kind: 'failure'; failure: Omit<Failure, 'output'> };
 
 export type StopReason = 'not_started' | 'command' | 'card_moved' | 'not_allowed' | 'nothing_to_merge';
@@ -133,6 +134,11 @@ export interface WatchedPull extends PullRequest {
   failures: CiFailure[];
 }
 
+/** What was found of a task whose records were lost. */
+export interface Remains {
+  pull: (OwnPullRequest & { repoUrl: string }) | null;
+}
+
 /** All that is stored about a task, read at one instant. */
 export interface TaskRecord {
   /** Null until the first decision. */
@@ -141,6 +147,9 @@ export interface TaskRecord {
   /** The issue has left the board, and `issue` is the last that was seen of it. */
   gone: boolean;
   pull: WatchedPull | null;
+  remains: Remains | null;
+  /** The board, or the forge of the task's pull request, cannot be polled. */
+  outage: { message: string } | null;
   /** Not yet decided on, oldest first. */
   incoming: Incoming[];
   /** How many notes are in the inbox. */
@@ -178,9 +187,20 @@ export function newTask(keyPrefix: string): Task {
   };
 }
 
+export function isUnstarted({ state }: Task): boolean {
+  return state.phase === 'stopped' && state.reason === 'not_started';
+}
+
 /** Drover has it in hand: it is neither stopped nor over. */
 export function isLive(task: Task): boolean {
   return !['stopped', 'done', 'canceled'].includes(task.state.phase);
+}
+
+export function trackPull(
+  { number, url, state, headSha }: Pick<PullRequest, keyof TaskPull & keyof PullRequest>,
+  now: number,
+): TaskPull {
+  return { number, url, state, headSha, headSince: now, formerHead: null, replacedHeads: [], handled: [], section: '' };
 }
 
 export function moveHead(pull: TaskPull, sha: string, now: number): void {

@@ -1,7 +1,7 @@
 /** What Drover writes on a pull request. */
 
 import type { Issue } from '../issue.ts';
-import { markSection } from '../pull-request.ts';
+import { issueMarker, markSection } from '../pull-request.ts';
 import type { Usage } from '../run/budget.ts';
 import { type CheckResult, type Report, verificationOf } from '../run/outcome.ts';
 import type { Work } from '../task/task.ts';
@@ -20,9 +20,9 @@ const RESULTS: Record<CheckResult['result'], string> = {
 
 function verdict({ evidence, pull, pushed }: Work): string {
   const head = pull?.headSha ?? pushed?.sha ?? '';
-  if (!evidence || evidence.checks.length === 0) return '**Not verified.** The workflow names no checks to run.';
+  if (evidence?.checks.length === 0) return '**Not verified.** The workflow names no checks to run.';
   const verification = verificationOf(evidence, head);
-  if (verification === 'not_run') return `**Not verified.** The checks have not run on ${head}.`;
+  if (!evidence || verification === 'not_run') return `**Not verified.** The checks have not run on ${head}.`;
 
   const rows = evidence.checks.map(
     ({ command, result, ms }) =>
@@ -44,7 +44,17 @@ export function evidenceSection(work: Work, issue: Issue, usage: Usage): string 
     `Issue: ${link} ${inertLine(issue.title)}`,
     verdict(work),
     `Cost: ${cost(usage)}`,
+    issueMarker(issue.id),
   );
+}
+
+/** The agent's words in a section that `evidenceSection` wrote. */
+export function summaryIn(section: string): string {
+  const quoted = section.split(/\r?\n/).filter((line) => line === '' || line.startsWith('>'));
+  return quoted
+    .map((line) => line.replace(/^> ?/, ''))
+    .join('\n')
+    .trim();
 }
 
 /** A new pull request's body: the section, under the template's heading for a description if it has one. */

@@ -152,6 +152,14 @@ export function lateWorkNotice({ branch, pushed }: Work, wasPushed: boolean, rea
   return paragraphs(heading, `The late work is kept. Move the card to ${ready} to have the agent go on with it.`);
 }
 
+export function recordsLostNotice(hasPullRequest: boolean): string {
+  return paragraphs(
+    "**Drover's records of this issue were lost,** with the agent's memory, its count of the cost, and any work that was not pushed.",
+    hasPullRequest && 'It has found the pull request again, and goes on from its branch.',
+    'If work was under way or asked for, comment `@drover retry`. The agent will read the whole thread.',
+  );
+}
+
 export function breakerNotice(limit: number, ready: string): string {
   return paragraphs(
     `**Drover has stopped answering here.** Its last ${limit} comments were each answered at once, which looks like a loop with another bot.`,

@@ -1,6 +1,6 @@
 import type { Progress } from '../run/outcome.ts';
 import type { Settings } from '../settings.ts';
-import type { Hold, StopReason, Task, Wait } from '../task/task.ts';
+import { type Hold, isLive, type StopReason, type Task, type TaskRecord, type Wait } from '../task/task.ts';
 import { plural } from './format.ts';
 
 /** Why a task is where it is, and what a person can do about it. Plain text, except for code spans. */
@@ -62,16 +62,20 @@ export function describeWait(wait: Wait, settings: Settings): Standing {
       return { code, reason: `The agent has had ${plural(settings.budget.rounds, 'round')} of repairs.`, next: RETRY };
     case 'pull_request_closed':
       return { code, reason: 'The pull request was closed unmerged.', next: 'Reopen it, or comment to get a new one.' };
+    case 'records_lost':
+      return { code, reason: "Drover's records of this issue were lost.", next: RETRY };
     case 'failure':
       return { code: wait.failure.code, reason: wait.failure.message, next: RETRY };
   }
 }
 
-export function standingOf(task: Task, progress: Progress | null, settings: Settings): Standing {
+export function standingOf(task: Task, news: Pick<TaskRecord, 'progress' | 'outage'>, settings: Settings): Standing {
+  const { progress } = news;
   const { state } = task;
   const { ready, merging } = settings.tracker.columns;
-  const outage = (task.run && progress?.outage) || (task.effects.length > 0 && task.outages.forge);
-  if (outage && (state.phase === 'running' || state.phase === 'merging')) {
+  const isOwedToForge = task.effects.some(({ service }) => service === 'forge');
+  const outage = (task.run && progress?.outage) || (isOwedToForge && task.outages.forge) || news.outage;
+  if (outage && isLive(task)) {
     return { code: 'outage', reason: outage.message, next: 'Drover keeps trying, and goes on by itself.' };
   }
   switch (state.phase) {

@@ -3,6 +3,7 @@ import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { Outage, Refusal } from '../../core/errors.ts';
 import type { Log } from '../../core/ports/log.ts';
+import { redisRefusal } from '../../support/redis-refusal.ts';
 import { requireToken, signIn } from './auth.ts';
 import { boardRoutes } from './board-routes.ts';
 import { ApiError, notFound } from './http.ts';
@@ -16,7 +17,8 @@ const BODY_BYTES = 1024 * 1024;
 function asApiError(error: Error, log: Log): ApiError {
   if (error instanceof ApiError) return error;
   if (error instanceof Refusal) return new ApiError(400, 'invalid_request', `${error.message} ${error.fix}`);
-  if (error instanceof Outage) return new ApiError(503, 'unavailable', error.message);
+  const outage = error instanceof Outage ? error : redisRefusal(error);
+  if (outage) return new ApiError(503, 'unavailable', outage.message);
   log.error({ err: error }, 'A request failed.');
   return new ApiError(500, 'internal_error', "Drover itself failed. The server's log has the details.");
 }
@@ -24,7 +26,8 @@ function asApiError(error: Error, log: Log): ApiError {
 export function createApi(parts: ApiParts): Hono {
   const { token, board, queue, log } = parts;
   const requireReady = () => {
-    if (!parts.isReady()) throw new Outage('Redis', 'Drover is waiting for it');
+    const outage = parts.storeOutage();
+    if (outage) throw outage;
   };
   const tooLarge = () => {
     throw new ApiError(413, 'too_large', 'The body is larger than 1 MiB.');

@@ -1,3 +1,4 @@
+import type { Outage } from '../../core/errors.ts';
 import type { BuiltInBoard } from '../../core/ports/board.ts';
 import type { LocalForge } from '../../core/ports/forge.ts';
 import type { Log } from '../../core/ports/log.ts';
@@ -14,7 +15,8 @@ export interface ApiParts {
   board: BuiltInBoard | null;
   /** Null when that repository uses another forge. */
   localForge(repoUrl: string): LocalForge | null;
-  isReady(): boolean;
+  /** Why the store cannot be used, if it cannot. */
+  storeOutage(): Outage | null;
   token: string;
   log: Log;
 }

@@ -31,8 +31,9 @@ function isDecided(stored: StoredTask | null): stored is Decided {
   return stored?.task != null;
 }
 
-function taskView({ task, issue, progress, usage }: Decided, settings: Settings) {
-  const { code, reason } = standingOf(task, progress, settings);
+function taskView(stored: Decided, settings: Settings) {
+  const { task, issue, usage } = stored;
+  const { code, reason } = standingOf(task, stored, settings);
   const { pull, evidence = null, branch = null } = task.work ?? {};
   return {
     identifier: issue.identifier,

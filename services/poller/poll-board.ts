@@ -1,10 +1,10 @@
 import { byPriorityThenAge, type Comment } from '../../core/issue.ts';
-import type { Board } from '../../core/ports/board.ts';
-import type { Observation, TaskStore } from '../../core/ports/store.ts';
-import type { TrackerSettings } from '../../core/settings.ts';
+import type { Observation } from '../../core/ports/store.ts';
 import { digest } from '../../core/task/draft.ts';
 import { positionOf } from '../../core/task/position.ts';
 import type { Said } from '../../core/task/task.ts';
+import type { PollerParts } from './poller.ts';
+import { recover } from './recover.ts';
 
 const RECHECK_BATCH = 50;
 
@@ -15,11 +15,15 @@ function asSaid(comments: readonly Comment[]): Said[] {
 }
 
 /** Reports what changed on the board. An issue becomes a task only by being seen in the ready column. */
-export async function pollBoard(board: Board, tracker: TrackerSettings, store: TaskStore, report: Report) {
+export async function pollBoard(parts: PollerParts, report: Report): Promise<void> {
+  const { outside, store, workflow } = parts;
+  const { tracker } = workflow.current.settings;
+  const board = outside.board();
   const cursor = await store.boardCursor(tracker.kind);
   // Under other settings, issues that have not changed may have become ready.
   const scope = digest(tracker);
   const changes = await board.poll(cursor?.value ?? null, await store.nextToRecheck(RECHECK_BATCH));
+  if (!cursor) await recover(parts, report);
   if (cursor && cursor.scope !== scope) changes.issues.push(...(await board.poll(null, [])).issues);
 
   const issues = new Map(changes.issues.map((issue) => [issue.id, issue]));

@@ -1,4 +1,4 @@
-import { Outage, Refusal } from '../../core/errors.ts';
+import type { Clock } from '../../core/ports/clock.ts';
 import { WATCH_BATCH } from '../../core/ports/forge.ts';
 import type { Log } from '../../core/ports/log.ts';
 import type { Outside } from '../../core/ports/outside.ts';
@@ -6,8 +6,10 @@ import type { Consumer, Queue } from '../../core/ports/queue.ts';
 import type { Leases, TaskStore } from '../../core/ports/store.ts';
 import type { LiveWorkflow } from '../../core/settings.ts';
 import { pause } from '../../support/backoff.ts';
+import type { Redact } from '../../support/redact.ts';
 import { pollBoard, type Report } from './poll-board.ts';
 import { pollForge } from './poll-forge.ts';
+import { Sources } from './sources.ts';
 
 const STANDBY_MS = 1_000;
 
@@ -17,6 +19,8 @@ export interface PollerParts {
   leases: Leases;
   queue: Queue;
   outside: Outside;
+  clock: Clock;
+  redact: Redact;
   log: Log;
 }
 
@@ -40,11 +44,11 @@ class Poller {
   private readonly parts: PollerParts;
   /** Each loop's rest, which starts before its poll so that a request made during the poll is not missed. */
   private readonly rests = new Set<AbortController>();
-  /** The last failure of each source, so that a long outage is logged once. */
-  private readonly failures = new Map<string, string>();
+  private sources: Sources;
 
   constructor(parts: PollerParts) {
     this.parts = parts;
+    this.sources = new Sources(parts);
   }
 
   hurry(): void {
@@ -53,13 +57,15 @@ class Poller {
 
   async run(stopping: AbortSignal): Promise<void> {
     const lead = async (lost: AbortSignal) => {
+      // Another process may have led meanwhile, and recorded outages of its own.
+      this.sources = new Sources(this.parts);
       const signal = AbortSignal.any([lost, stopping]);
       signal.addEventListener('abort', () => this.hurry(), { once: true });
       // The loops are apart, so that a slow forge does not delay a card's move.
       await Promise.all([this.repeat(signal, () => this.pollBoard()), this.repeat(signal, () => this.pollForges())]);
     };
     while (!stopping.aborted) {
-      await this.guard('Redis', () => this.parts.leases.hold('poller', lead));
+      await this.parts.leases.hold('poller', lead).catch(this.logFailure);
       await pause(STANDBY_MS, stopping);
     }
   }
@@ -68,7 +74,10 @@ class Poller {
     while (!signal.aborted) {
       const rest = new AbortController();
       this.rests.add(rest);
-      await Promise.all([poll(), pause(this.parts.workflow.current.settings.pollIntervalMs, rest.signal)]);
+      await Promise.all([
+        poll().catch(this.logFailure),
+        pause(this.parts.workflow.current.settings.pollIntervalMs, rest.signal),
+      ]);
       this.rests.delete(rest);
     }
   }
@@ -78,33 +87,17 @@ class Poller {
   };
 
   private pollBoard(): Promise<void> {
-    const { outside, workflow, store } = this.parts;
-    const { tracker } = workflow.current.settings;
-    return this.guard('the board', async () => pollBoard(outside.board(), tracker, store, this.report));
+    return this.sources.poll('board', () => pollBoard(this.parts, this.report));
   }
 
-  private pollForges(): Promise<void> {
+  private async pollForges(): Promise<void> {
     const { outside, store } = this.parts;
-    return this.guard('the pull requests', async () => {
-      const batch = await store.nextToWatch(WATCH_BATCH);
-      for (const repoUrl of new Set(batch.map((pull) => pull.repoUrl))) {
-        const watched = batch.filter((pull) => pull.repoUrl === repoUrl);
-        await this.guard(repoUrl, async () => pollForge(outside.forge(repoUrl), watched, this.report));
-      }
-    });
-  }
-
-  private async guard(source: string, poll: () => Promise<unknown>): Promise<void> {
-    const { log } = this.parts;
-    try {
-      await poll();
-      if (this.failures.delete(source)) log.info({}, `Polling ${source} works again.`);
-    } catch (err) {
-      if (this.failures.get(source) === String(err)) return;
-      this.failures.set(source, String(err));
-      if (err instanceof Outage) log.warn({}, err.message);
-      else if (err instanceof Refusal) log.error({}, `${err.message} ${err.fix}`);
-      else log.error({ err }, `Polling ${source} failed.`);
+    const batch = await store.nextToWatch(WATCH_BATCH);
+    for (const repoUrl of new Set(batch.map((pull) => pull.repoUrl))) {
+      const watched = batch.filter((pull) => pull.repoUrl === repoUrl);
+      await this.sources.poll(repoUrl, () => pollForge(outside.forge(repoUrl), watched, this.report));
     }
   }
+
+  private readonly logFailure = (err: unknown) => this.parts.log.error({ err }, 'The poller failed, and tries again.');
 }

@@ -134,7 +134,7 @@ function logFor({ log }: ReconcilerParts, stored: StoredTask, task: Task): Log {
 
 function logChange(parts: ReconcilerParts, stored: StoredTask, { task }: Decision): void {
   if (stored.task?.state.phase === task.state.phase && stored.task.run?.id === task.run?.id) return;
-  const { code, reason } = standingOf(task, stored.progress, parts.workflow.current.settings);
+  const { code, reason } = standingOf(task, stored, parts.workflow.current.settings);
   const pullRequest = task.work?.pull?.url;
   logFor(parts, stored, task).info({ phase: task.state.phase, code, pullRequest }, reason);
 }

@@ -16,7 +16,8 @@ export async function startRedis() {
     stdio: 'ignore',
   });
   await until(() => existsSync(socket));
-  const redis = new Redis(socket);
+  // The socket exists a moment before it listens, and the client then tries again.
+  const redis = new Redis(socket).on('error', () => {});
   onTestFinished(async () => {
     redis.disconnect();
     server.kill('SIGKILL');

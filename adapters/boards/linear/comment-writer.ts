@@ -1,5 +1,6 @@
 import { Refusal } from '../../../core/errors.ts';
 import { type LinearApi, Rejection } from './api.ts';
+import { COMMENTS, type CommentNode } from './comments.ts';
 import { ownId } from './own-ids.ts';
 
 const CREATE = `
@@ -15,6 +16,7 @@ const UPDATE = `
 const LONGEST_BODY = 60_000;
 const CUT_NOTICE = '\n\n(Cut short: the rest is too long for a comment.)';
 const MOST_GENERATIONS = 20;
+const IDS_PER_REQUEST = 240;
 const MOST_REMEMBERED = 2000;
 
 /**
@@ -36,6 +38,20 @@ export class CommentWriter {
     const known = this.#written.get(slot);
     const id = known !== undefined && (await this.#edit(known, body)) ? known : await this.#place(issueId, key, body);
     this.#remember(slot, id);
+  }
+
+  /** Looks only for the first few ids of each series. */
+  async issuesThatHave(key: string, issueIds: readonly string[]): Promise<Set<string>> {
+    const ids = issueIds.flatMap((issueId) =>
+      [0, 1, 2].map((generation) => ownId('comment', issueId, key, generation)),
+    );
+    const found = new Set<string>();
+    for (let start = 0; start < ids.length; start += IDS_PER_REQUEST) {
+      const filter = { id: { in: ids.slice(start, start + IDS_PER_REQUEST) } };
+      const comments = await this.#api.all<CommentNode>(COMMENTS, { filter, orderBy: 'createdAt' });
+      for (const { issueId } of comments) found.add(issueId);
+    }
+    return found;
   }
 
   async #place(issueId: string, key: string, body: string): Promise<string> {

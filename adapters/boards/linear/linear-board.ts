@@ -6,7 +6,7 @@ import { suggest } from '../../../support/spelling.ts';
 import { LinearApi, Rejection } from './api.ts';
 import { CommentWriter } from './comment-writer.ts';
 import { COMMENTS, type CommentNode, toComments } from './comments.ts';
-import { ISSUE_FRAGMENT, type IssueNode, isOnBoard, toIssue } from './issues.ts';
+import { ISSUE_FRAGMENT, ISSUES, type IssueNode, isOnBoard, toIssue } from './issues.ts';
 import { findLastMover } from './last-mover.ts';
 import { isUuid, ownId } from './own-ids.ts';
 import { pollBoard } from './poll.ts';
@@ -67,6 +67,20 @@ export class LinearBoard implements Board {
   async issue(id: string): Promise<Issue | null> {
     const node = await this.#find(id);
     return node === undefined ? null : toIssue(this.#api, node);
+  }
+
+  async issuesWithComment(key: string, columns: readonly string[]): Promise<Issue[]> {
+    const issues: Issue[] = [];
+    for (const column of new Set(columns)) {
+      const filter = { ...(await this.#scope()), state: { name: { eqIgnoreCase: column.trim() } } };
+      const nodes = (await this.#api.all<IssueNode>(ISSUES, { filter, orderBy: 'createdAt' })).filter(isOnBoard);
+      const marked = await this.#commentWriter.issuesThatHave(
+        key,
+        nodes.map(({ id }) => id),
+      );
+      for (const node of nodes) if (marked.has(node.id)) issues.push(await toIssue(this.#api, node));
+    }
+    return issues;
   }
 
   async comments(issueId: string): Promise<Comment[]> {

@@ -16,7 +16,7 @@ import { type CommentRecord, type IssueRecord, Records, type StoredFields } from
 
 const DROVER = 'drover';
 
-/** The board that needs no account: it lives in Drover's own Redis. Its deadline is the client's `commandTimeout`. */
+/** The board that needs no account: it lives in Drover's own Redis. */
 export class LocalBoard implements BuiltInBoard {
   readonly #records: Records;
 
@@ -51,6 +51,11 @@ export class LocalBoard implements BuiltInBoard {
   async issue(id: string): Promise<Issue | null> {
     const [record] = await this.#records.issues([id]);
     return record === undefined ? null : this.#toIssue(record);
+  }
+
+  /** Its issues are in the store, and are lost with it. */
+  async issuesWithComment(): Promise<Issue[]> {
+    return [];
   }
 
   async comments(issueId: string): Promise<Comment[]> {

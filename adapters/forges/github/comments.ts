@@ -33,7 +33,7 @@ export function listReviews(api: GitHubApi, number: number) {
 }
 
 /** Pages are counted by position, so a change between two of them skips or repeats an item. Long lists are read twice. */
-async function whole<T extends { id: number | bigint }>(read: () => Promise<T[]>): Promise<T[]> {
+export async function whole<T extends { id: number | bigint }>(read: () => Promise<T[]>): Promise<T[]> {
   const items = await read();
   if (items.length < PAGE_SIZE) return items;
   const byId = new Map([...items, ...(await read())].map((item) => [item.id, item]));

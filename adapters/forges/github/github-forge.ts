@@ -1,13 +1,14 @@
 import { Outage } from '../../../core/errors.ts';
 import { sameName } from '../../../core/issue.ts';
 import type { Forge, MergeResult, PullRequestContent } from '../../../core/ports/forge.ts';
-import type { CiFailure, Feedback, PullRequest } from '../../../core/pull-request.ts';
+import type { CiFailure, Feedback, OwnPullRequest, PullRequest } from '../../../core/pull-request.ts';
 import { checkAccess } from './access.ts';
 import { readCiFailures } from './ci-failures.ts';
 import { isRejection, SERVICE, unlessRejected } from './failures.ts';
 import { readFeedback } from './feedback.ts';
 import { GitHubApi, type GitHubOptions } from './github-api.ts';
 import { merge } from './merge.ts';
+import { ownPullRequests } from './own-pulls.ts';
 import { People } from './people.ts';
 import { publish, writeSection } from './publish.ts';
 import { type Reply, replyOnce } from './replies.ts';
@@ -42,6 +43,10 @@ export class GitHubForge implements Forge {
 
   watch(numbers: readonly number[]): Promise<PullRequest[]> {
     return this.#watcher.watch(numbers);
+  }
+
+  ownPullRequests(): Promise<OwnPullRequest[]> {
+    return ownPullRequests(this.#api);
   }
 
   feedback(number: number): Promise<Feedback[]> {

@@ -8,7 +8,13 @@ import type {
   PullRequestContent,
 } from '../../../core/ports/forge.ts';
 import type { Mirror, NewCommit } from '../../../core/ports/git.ts';
-import { type CiFailure, type Feedback, type PullRequest, replaceSection } from '../../../core/pull-request.ts';
+import {
+  type CiFailure,
+  type Feedback,
+  type OwnPullRequest,
+  type PullRequest,
+  replaceSection,
+} from '../../../core/pull-request.ts';
 import { PullStore, type StoredPull } from './pull-store.ts';
 import { composeReview } from './review.ts';
 import { compare, follow } from './standing.ts';
@@ -77,6 +83,11 @@ export class LocalPullRequests implements LocalForge {
     const { state, headSha, branch, base, title, body, draft, reviews } = pull;
     const replies = pull.replies.map(({ thread, body }) => ({ thread, body }));
     return { number, url: this.#link(number), state, headSha, branch, base, title, body, draft, reviews, replies };
+  }
+
+  /** Its pull requests are in the store, and are lost with it. */
+  async ownPullRequests(): Promise<OwnPullRequest[]> {
+    return [];
   }
 
   async feedback(number: number): Promise<Feedback[]> {

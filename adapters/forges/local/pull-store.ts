@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import { messageOf, Outage, Refusal } from '../../../core/errors.ts';
+import { Refusal } from '../../../core/errors.ts';
 import type { Feedback, PullRequest } from '../../../core/pull-request.ts';
 
 export interface StoredPull extends Pick<PullRequest, 'number' | 'state' | 'headSha' | 'baseSha' | 'conflicted'> {
@@ -15,8 +15,6 @@ export interface StoredPull extends Pick<PullRequest, 'number' | 'state' | 'head
   reviews: Feedback[];
   replies: { key: string; thread: string | null; body: string }[];
 }
-
-const TIMEOUT_MS = 30_000;
 
 /** KEYS: pull, open branches. ARGV: number, branch, pull. Returns the number of the branch's open pull request. */
 const CREATE = `
@@ -47,7 +45,7 @@ export class PullStore {
   /** Leaves out the numbers that are unused, or belong to another repository. */
   async load(numbers: readonly number[]): Promise<StoredPull[]> {
     if (numbers.length === 0) return [];
-    const texts = await replyTo(this.#redis.mget(numbers.map((number) => this.#key(number))));
+    const texts = await this.#redis.mget(numbers.map((number) => this.#key(number)));
     return texts.flatMap((text) => this.#parse(text) ?? []);
   }
 
@@ -58,13 +56,13 @@ export class PullStore {
   }
 
   async findOpen(branch: string): Promise<StoredPull | null> {
-    const number = await replyTo(this.#redis.hget(this.#openBranchesKey, branch));
+    const number = await this.#redis.hget(this.#openBranchesKey, branch);
     return number === null ? null : this.require(Number(number));
   }
 
   /** Adds the pull request unless its branch has an open one. Returns the number of whichever is open. */
   async create(fields: Omit<StoredPull, 'number' | 'repository'>): Promise<number> {
-    const number = await replyTo(this.#redis.incr(`${this.#prefix}:last-number`));
+    const number = await this.#redis.incr(`${this.#prefix}:last-number`);
     const pull: StoredPull = { ...fields, number, repository: this.#repository };
     return Number(await this.#run(CREATE, pull, [JSON.stringify(pull)]));
   }
@@ -72,7 +70,7 @@ export class PullStore {
   /** Applies `change` atomically. It is called again if another process changed the pull request first. */
   async update(number: number, change: (pull: StoredPull) => StoredPull): Promise<StoredPull> {
     for (;;) {
-      const before = await replyTo(this.#redis.get(this.#key(number)));
+      const before = await this.#redis.get(this.#key(number));
       const pull = this.#parse(before);
       if (before === null || pull === null) throw this.#missing(number);
       const changed = change(pull);
@@ -82,7 +80,7 @@ export class PullStore {
   }
 
   #run(script: string, { number, branch }: StoredPull, args: readonly string[]): Promise<unknown> {
-    return replyTo(this.#redis.eval(script, 2, this.#key(number), this.#openBranchesKey, number, branch, ...args));
+    return this.#redis.eval(script, 2, this.#key(number), this.#openBranchesKey, number, branch, ...args);
   }
 
   #key(number: number): string {
@@ -96,19 +94,5 @@ export class PullStore {
 
   #missing(number: number): Refusal {
     return new Refusal(`${this.#repository} has no pull request #${number}.`, 'Check the number and the repository.');
-  }
-}
-
-async function replyTo<T>(command: Promise<T>): Promise<T> {
-  let timer: NodeJS.Timeout | undefined;
-  const deadline = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error(`no reply in ${TIMEOUT_MS / 1000} s`)), TIMEOUT_MS);
-  });
-  try {
-    return await Promise.race([command, deadline]);
-  } catch (cause) {
-    throw new Outage('Redis', messageOf(cause), { cause });
-  } finally {
-    clearTimeout(timer);
   }
 }

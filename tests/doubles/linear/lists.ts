@@ -55,7 +55,7 @@ export const issueFilter = entity({
   updatedAt: date,
   archivedAt: date,
 });
-export const commentFilter = entity({ issue: issueFilter, updatedAt: date });
+export const commentFilter = entity({ id, issue: issueFilter, updatedAt: date });
 export const stateFilter = entity({ team: byId });
 
 /** The resolver of a connection over `records`: newest first, with cursors that hold a place in that order. */

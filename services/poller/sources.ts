@@ -1,0 +1,53 @@
+import { messageOf, Outage, Refusal } from '../../core/errors.ts';
+import { backoffMs } from '../../support/backoff.ts';
+import type { PollerParts } from './poller.ts';
+
+/** One failed poll is weather. This many in a row are an outage, which every task that it holds up then shows. */
+const FAILURES_TO_SHOW = 3;
+
+interface Trouble {
+  message: string;
+  failures: number;
+  retryAt: number;
+}
+
+/** Keeps track of which of the polled services are failing, backs off from them, and says so once. */
+export class Sources {
+  private readonly parts: PollerParts;
+  /** Null for a source that works. One that is absent has not been polled by this leader. */
+  private readonly troubles = new Map<string, Trouble | null>();
+
+  constructor(parts: PollerParts) {
+    this.parts = parts;
+  }
+
+  /** `source` is `board`, or a repository's URL. */
+  async poll(source: string, poll: () => Promise<void>): Promise<void> {
+    const { clock, log } = this.parts;
+    const before = this.troubles.get(source);
+    if (before && clock.now() < before.retryAt) return;
+    try {
+      await poll();
+    } catch (error) {
+      await this.noteFailure(source, error, before);
+      return;
+    }
+    if (before) log.info({ source }, 'Polling works again.');
+    if (before !== null) await this.parts.store.setOutage(source, null);
+    this.troubles.set(source, null);
+  }
+
+  private async noteFailure(source: string, err: unknown, before: Trouble | null | undefined): Promise<void> {
+    const { clock, log, redact } = this.parts;
+    const message = redact(err instanceof Refusal ? `${err.message} ${err.fix}` : messageOf(err));
+    const failures = (before?.failures ?? 0) + 1;
+    // The first few go at the usual pace, so that one lost reply delays nothing.
+    const retryAt = failures < FAILURES_TO_SHOW ? 0 : clock.now() + backoffMs(failures - FAILURES_TO_SHOW + 1);
+    this.troubles.set(source, { message, failures, retryAt });
+
+    const isNew = message !== before?.message;
+    if (isNew && err instanceof Outage) log.warn({ source }, message);
+    else if (isNew) log.error({ source, ...(err instanceof Refusal ? {} : { err }) }, message);
+    if (failures >= FAILURES_TO_SHOW) await this.parts.store.setOutage(source, { message });
+  }
+}
