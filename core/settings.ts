@@ -6,6 +6,8 @@ import type { Columns, Issue } from './issue.ts';
  */
 export interface SecretRef {
   ref: string;
+  /** Where a written value is sent. Whatever is written at that key later, for another address, is not this secret. */
+  audience?: string;
 }
 
 export interface Secrets {

@@ -64,7 +64,7 @@ function modelSettings(model: WrittenModel, path: KeyPath, context: Context): Mo
   return {
     name: model.name ?? '',
     baseUrl,
-    apiKey: keeper.keepIfWritten(keyPath, model.api_key) ?? (atOpenAi ? openAiKey(keyPath, context) : null),
+    apiKey: keeper.keepIfWritten(keyPath, model.api_key, baseUrl) ?? (atOpenAi ? openAiKey(keyPath, context) : null),
     api: model.api ?? (atOpenAi ? 'responses' : 'chat'),
     contextWindow: model.context_window ?? null,
     price: priceOf(model.price, [...path, 'price'], findings),

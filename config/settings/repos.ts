@@ -82,10 +82,11 @@ function forgeSettings(forge: WrittenRepo['forge'], remote: Remote, path: KeyPat
     );
   }
   const defaultApi = isOnGitHub || remote.host === null ? 'https://api.github.com' : `https://${remote.host}/api/v3`;
+  const apiUrl = forge.api_url ?? defaultApi;
   return {
     kind: 'github',
     repo: repo ?? '',
-    apiUrl: forge.api_url ?? defaultApi,
-    token: keeper.keep([...path, 'token'], forge.token ?? '$GITHUB_TOKEN'),
+    apiUrl,
+    token: keeper.keep([...path, 'token'], forge.token ?? '$GITHUB_TOKEN', `${remote.url} and ${apiUrl}`),
   };
 }

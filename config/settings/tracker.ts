@@ -37,13 +37,14 @@ function linearProvider(provider: WrittenTracker['provider'], { findings, keeper
       'Linear needs a team, a project_slug or both. Add "provider: { team: ENG }".',
     );
   }
+  const endpoint = provider.endpoint ?? 'https://api.linear.app/graphql';
   return {
     kind: 'linear' as const,
     team: provider.team ?? null,
     projectSlug: provider.project_slug ?? null,
     assignee: provider.assignee ?? null,
-    apiKey: keeper.keep(providerKey('api_key'), provider.api_key ?? '$LINEAR_API_KEY'),
-    endpoint: provider.endpoint ?? 'https://api.linear.app/graphql',
+    apiKey: keeper.keep(providerKey('api_key'), provider.api_key ?? '$LINEAR_API_KEY', endpoint),
+    endpoint,
   };
 }
 

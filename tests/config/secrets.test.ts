@@ -30,7 +30,10 @@ server: { token: marker-server }`,
     NPM: { ref: '$NPM' },
     UNSET: { ref: '$UNSET' },
   });
-  expect(settings.models.default.apiKey).toEqual({ ref: 'models.default.api_key' });
+  expect(settings.models.default.apiKey).toEqual({
+    ref: 'models.default.api_key',
+    audience: 'https://api.openai.com/v1',
+  });
   expect(settings.repos[0].url).toBe('https://github.com/acme/app');
   expect(secrets.require(settings.repos[0].login)).toBe('me:marker%2Flogin');
   expect(secrets.require(settings.tracker.apiKey)).toBe('marker-linear');
@@ -54,6 +57,35 @@ test('a token in the place of the user is a secret, and the user of an ssh URL i
     { url: 'ssh://git@example.com/app', login: null },
   ]);
   expect(secrets.values()).toContain('marker');
+});
+
+test('a stored reference to a written secret follows its repository, and never gets the secret of another', async () => {
+  const repo = (name, host = 'git.example.com') =>
+    `{ url: "https://me:login-${name}@${host}/acme/${name}", labels: ${name}, forge: { kind: github, token: token-${name} } }`;
+  const { settings } = await loadClean(`repos: [${repo('a')}, ${repo('b')}]`);
+  const stored = [settings.repos[0].login, settings.repos[0].forge.token];
+  const foundIn = async (...repos) => stored.map((await loadClean(`repos: [${repos}]`)).secrets.find);
+
+  expect(await foundIn(repo('b'), repo('a'))).toEqual(['me:login-a', 'token-a']);
+  expect(await foundIn(repo('b'))).toEqual([undefined, undefined]);
+  expect(await foundIn(repo('a', 'other.example.com'))).toEqual([undefined, undefined]);
+});
+
+test('two entries for one repository keep their own logins', async () => {
+  const { settings, secrets } = await loadClean(
+    'repos: ["https://me:one@example.com/app", { url: "https://me:two@example.com/app", labels: b }]',
+  );
+  expect(settings.repos.map(({ login }) => secrets.require(login))).toEqual(['me:one', 'me:two']);
+});
+
+test("a model's written key changes with the file, but not with the provider", async () => {
+  const modelAt = (host, key) =>
+    loadClean(`models: { default: { name: m, base_url: "https://${host}", api_key: ${key} } }`);
+  const { apiKey } = (await modelAt('old.example.com', 'first')).settings.models.default;
+
+  expect((await modelAt('old.example.com', 'second')).secrets.require(apiKey)).toBe('second');
+  const { secrets } = await modelAt('new.example.com', 'third');
+  expect(() => secrets.require(apiKey)).toThrow('models.default.api_key held for https://old.example.com');
 });
 
 test('an unset or empty secret fails only when it is required, and names its variable', async () => {

@@ -80,6 +80,16 @@ test('secrets follow the .env, and those of earlier versions still resolve', asy
   expect(live.secrets.values()).toEqual(expect.arrayContaining(['old', 'new', 'literal']));
 });
 
+test('a run keeps the written key of its own provider when the model moves to another', async () => {
+  const modelAt = (host) => `models: { default: { name: m, base_url: "https://${host}", api_key: key-of-${host} } }`;
+  const { live, save, reaches } = await watch(modelAt('old.example'));
+  const before = live.current.settings.models.default.apiKey;
+  save(`${modelAt('new.example')}\n${rounds(2)}`);
+  await reaches(2);
+  expect(live.secrets.require(before)).toBe('key-of-old.example');
+  expect(live.secrets.require(live.current.settings.models.default.apiKey)).toBe('key-of-new.example');
+});
+
 test('keys that need a restart keep their running values, and the rest applies', async () => {
   const { live, logged, save, reaches } = await watch('server: { port: 1, token: first }');
   const { server, redis, tracker } = live.current.settings;
