@@ -5,8 +5,11 @@ export interface GitLogin {
 
 export interface Remote {
   url: string;
-  /** Asked before each transfer, since tokens expire. Null leaves it to the host's own git and SSH set-up. */
-  login(): Promise<GitLogin | null>;
+  /**
+   * Asked before each transfer, since tokens expire, and again with a login that the remote has `refused`. Null leaves
+   * it to the host's own git and SSH set-up.
+   */
+  login(refused?: GitLogin | null): Promise<GitLogin | null>;
 }
 
 export interface NewCommit {
