@@ -49,6 +49,7 @@ const script = list(text).transform((commands) =>
 
 const branchName = text.regex(/^(?!-)[^\s~^:?*[\\]+$/, 'Expected the name of a branch, which cannot start with "-".');
 const repoName = text.regex(/^[\w.-]+\/[\w.-]+$/, 'Expected owner/name.');
+const appId = text.regex(/^(\d+|Iv[\w.]+)$/, "Expected the app's number or its client id, and not its name.");
 const person = text.regex(/^[^,]+$/, 'Expected one login or email. Write several as a list: [ana, ben].');
 const hookUrl = secret.refine((url) => variableIn(url) !== undefined || isHttpUrl(url), 'Expected a URL or $NAME.');
 
@@ -80,6 +81,8 @@ export function frontMatterSchema(env: Environment) {
       project_slug: name,
       assignee: name,
       api_key: secret.optional(),
+      client_id: open(text).optional(),
+      client_secret: secret.optional(),
       endpoint: open(endpoint).optional(),
       webhook_secret: secret.optional(),
     }).prefault({}),
@@ -101,6 +104,9 @@ export function frontMatterSchema(env: Environment) {
       repo: open(repoName).optional(),
       api_url: open(endpoint).optional(),
       token: secret.optional(),
+      app_id: open(appId).optional(),
+      private_key: secret.optional(),
+      installation_id: open(integer(1)).optional(),
     },
     'kind',
   );

@@ -16,22 +16,27 @@ export interface Secrets {
   find(secret: SecretRef): string | undefined;
 }
 
+export type LinearSignIn = { apiKey: SecretRef } | { oauth: { clientId: string; clientSecret: SecretRef } };
+
 export type TrackerSettings = { columns: Columns; requiredLabels: string[] } & (
   | { kind: 'local' }
-  | {
+  | ({
       kind: 'linear';
       /** A team's key or name. At least one of `team` and `projectSlug` is set. */
       team: string | null;
       projectSlug: string | null;
       /** `me`, or a user's email, display name or id. */
       assignee: string | null;
-      apiKey: SecretRef;
       endpoint: string;
-    }
+    } & LinearSignIn)
 );
 
+/** A null `installationId` is whichever installation has the repository. */
+export type GitHubSignIn =
+  { token: SecretRef } | { app: { appId: string; privateKey: SecretRef; installationId: number | null } };
+
 export type ForgeSettings =
-  { kind: 'local' } | { kind: 'github' /** `owner/name` */; repo: string; apiUrl: string; token: SecretRef };
+  { kind: 'local' } | ({ kind: 'github' /** `owner/name` */; repo: string; apiUrl: string } & GitHubSignIn);
 
 export interface Check {
   run: string;

@@ -1,5 +1,5 @@
 import { Outage, Refusal } from '../../core/errors.ts';
-import { isDiskFull } from './git-process.ts';
+import { type GitResult, isDiskFull } from './git-process.ts';
 import { localPathOf, serviceAt } from './remote-address.ts';
 
 const MAX_OUTPUT_CHARACTERS = 4000;
@@ -10,6 +10,9 @@ const PASSING =
 
 /** The same for a rejected push, whose output may hold any words that a hook likes. */
 const PASSING_REJECTION = /\.lock': File exists|\[remote rejected\] \((Internal Server Error|failure)\)/;
+
+const LOGIN_REFUSED =
+  /Authentication failed|could not read (Username|Password)|Permission denied \(|(error:|HTTP) 40[17]/;
 
 /** In order: the first match explains the failure. */
 const REFUSED_TRANSFERS = [
@@ -24,7 +27,7 @@ const REFUSED_TRANSFERS = [
     fix: "Point git's `http.sslCAInfo` setting, or GIT_SSL_CAINFO, at the authority that signed it.",
   },
   {
-    sign: /Authentication failed|could not read (Username|Password)|Permission denied \(|(error:|HTTP) 40[17]/,
+    sign: LOGIN_REFUSED,
     problem: 'the login is missing or was not accepted',
     fix: "Give Drover a valid token for the repository, or set up git's own credentials or SSH key on this machine.",
   },
@@ -67,6 +70,11 @@ const REJECTED_PUSHES = [
     fix: "Rename or delete the other branch, or change the pattern of Drover's branch names.",
   },
 ];
+
+/** A push that reached the remote has a verdict on stdout, and its stderr may hold any words that a hook likes. */
+export function isLoginRefused({ status, stdout, stderr }: GitResult): boolean {
+  return status !== 0 && !/^!\t/m.test(stdout) && LOGIN_REFUSED.test(stderr);
+}
 
 /** Sorts a transfer that git could not make. `output` must be free of secrets. */
 export function transferFailure(url: string, output: string): Outage | Refusal {

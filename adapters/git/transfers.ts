@@ -1,12 +1,13 @@
 import { Refusal } from '../../core/errors.ts';
-import type { Remote } from '../../core/ports/git.ts';
+import type { GitLogin, Remote } from '../../core/ports/git.ts';
+import { sendWithToken } from '../credentials/token-source.ts';
 import type { BareRepository } from './bare-repository.ts';
 import { findCheckout, protectIgnoredFiles } from './checkout.ts';
 import { type GitCall, type GitResult, runGit } from './git-process.ts';
 import { transferSetup, withoutLogin } from './git-setup.ts';
 import { EMPTY_TREE, objectId, records } from './notation.ts';
 import { localPathOf, serviceAt } from './remote-address.ts';
-import { pushRejection, transferFailure } from './transfer-failures.ts';
+import { isLoginRefused, pushRejection, transferFailure } from './transfer-failures.ts';
 
 export interface Push {
   branch: string;
@@ -137,9 +138,16 @@ export class Transfers {
   ): Promise<{ result: GitResult; redact: (text: string) => string }> {
     const { url } = this.#remote;
     const gitDir = await this.#repository.open();
-    const login = await this.#remote.login();
-    const { config, env } = transferSetup(url, login);
-    const result = await runGit({ ...call, config, env: { ...env, GIT_DIR: gitDir }, service: serviceAt(url) });
-    return { result, redact: (text) => withoutLogin(text, login) };
+    const service = serviceAt(url);
+    const send = async (login: GitLogin | null) => {
+      const { config, env } = transferSetup(url, login);
+      const result = await runGit({ ...call, config, env: { ...env, GIT_DIR: gitDir }, service });
+      return { result, redact: (text: string) => withoutLogin(text, login) };
+    };
+    return sendWithToken((refused?: GitLogin | null) => this.#remote.login(refused), {
+      service,
+      send,
+      isRefusal: ({ result }) => isLoginRefused(result),
+    });
   }
 }

@@ -8,11 +8,13 @@ import type { Queue } from '../../core/ports/queue.ts';
 import type { RunStore } from '../../core/ports/store.ts';
 import type { LiveWorkflow, RepoSettings, Secrets } from '../../core/settings.ts';
 import type { Redact } from '../../support/redact.ts';
+import type { SignIns } from './sign-ins.ts';
 
 /** What both roles stand on. */
 export interface Base {
   workflow: LiveWorkflow;
   secrets: Secrets;
+  signIns: SignIns;
   redis: Redis;
   prefix: string;
   queue: Queue;
@@ -24,18 +26,22 @@ export interface Base {
   log: Log;
 }
 
-function loginFor({ url, login, forge }: RepoSettings, secrets: Secrets): GitLogin | null {
+async function loginFor(
+  { secrets, signIns }: Base,
+  { url, login, forge }: RepoSettings,
+  refused: GitLogin | null | undefined,
+): Promise<GitLogin | null> {
   if (login) {
     const [username = '', password = ''] = secrets.require(login).split(':').map(decodeURIComponent);
     return { username, password };
   }
-  const takesToken = forge.kind === 'github' && /^https?:/.test(url);
-  return takesToken ? { username: 'x-access-token', password: secrets.require(forge.token) } : null;
+  if (forge.kind !== 'github' || !/^https?:/.test(url)) return null;
+  return { username: 'x-access-token', password: await signIns.github(forge, secrets).token(refused?.password) };
 }
 
-export function mirrorOf({ dataDir, secrets }: Base, repo: RepoSettings): Mirror {
-  return new HostGit({ dir: join(dataDir, 'mirrors') }).mirror({
+export function mirrorOf(base: Base, repo: RepoSettings): Mirror {
+  return new HostGit({ dir: join(base.dataDir, 'mirrors') }).mirror({
     url: repo.url,
-    login: async () => loginFor(repo, secrets),
+    login: (refused) => loginFor(base, repo, refused),
   });
 }

@@ -73,19 +73,19 @@ export class Adapters implements Outside {
 
   private boardFor(settings: TrackerSettings, secrets: Secrets): Board {
     if (settings.kind === 'local') return this.builtInBoard;
-    const apiKey = secrets.require(settings.apiKey);
+    const { secret, token } = this.base.signIns.linear(settings, secrets);
     const rateBudget = redisRateBudget(this.base.redis, this.base.prefix, 'Linear');
-    return this.boards.get([settings, apiKey], () => new LinearBoard({ settings, apiKey, rateBudget }));
+    return this.boards.get([settings, secret], () => new LinearBoard({ settings, token, rateBudget }));
   }
 
   private forgeFor(repo: RepoSettings, secrets: Secrets): Forge {
     const { forge } = repo;
     if (forge.kind === 'local') return this.localForgeFor(repo);
-    const token = secrets.require(forge.token);
+    const { secret, token } = this.base.signIns.github(forge, secrets);
     const rateBudget = redisRateBudget(this.base.redis, this.base.prefix, 'GitHub');
     return this.remoteForges.get(
-      [forge, token],
-      () => new GitHubForge({ ...forge, token: async () => token, rateBudget }),
+      [forge, secret],
+      () => new GitHubForge({ ...forge, token, isApp: 'app' in forge, rateBudget }),
     );
   }
 

@@ -4,6 +4,7 @@ import type { Redis } from 'ioredis';
 import { connectRedis } from '../../adapters/redis/connect.ts';
 import { ensurePrivateRedis } from '../../adapters/redis/private-server/private-redis.ts';
 import { BullQueue } from '../../adapters/redis/queue.ts';
+import { redisRateBudget } from '../../adapters/redis/rate-budget.ts';
 import { RedisRunStore } from '../../adapters/redis/run-store.ts';
 import { formatDiagnostic, isError } from '../../config/diagnostics.ts';
 import { type Loaded, loadWorkflow } from '../../config/load.ts';
@@ -17,6 +18,7 @@ import { type Redact, redactor } from '../../support/redact.ts';
 import type { Base } from './base.ts';
 import { Closers } from './closers.ts';
 import { type Control, prepareControl } from './control.ts';
+import { SignIns } from './sign-ins.ts';
 import { vetWorker, wireWorker } from './worker.ts';
 
 export type Role = 'all' | 'control' | 'worker';
@@ -53,7 +55,8 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   const { file, dataDir, role, env } = options;
   const { loaded, warnings } = await loadOrRefuse(file, env);
   let { secrets } = loaded;
-  const redact = redactor(() => secrets.values());
+  const signIns = new SignIns((service) => redisRateBudget(redis, prefix, service));
+  const redact = redactor(() => [...secrets.values(), ...signIns.tokens()]);
   const log = await options.createLog(redact);
   for (const warning of warnings) log.warn({}, warning);
 
@@ -73,7 +76,7 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   secrets = workflow.secrets;
   const clock = { now: Date.now };
   const runs = new RedisRunStore(redis, prefix, clock);
-  const base: Base = { workflow, secrets, redis, prefix, queue, runs, dataDir, env, clock, redact, log };
+  const base: Base = { workflow, secrets, signIns, redis, prefix, queue, runs, dataDir, env, clock, redact, log };
 
   const control = role === 'worker' ? null : await prepareControl(base, options.port, closers);
   if (control) vetters.push((next) => control.adapters.vet(next.workflow.settings, next.secrets));

@@ -1,4 +1,4 @@
-import type { Check, ForgeSettings, RepoSettings } from '../../core/settings.ts';
+import type { Check, ForgeSettings, GitHubSignIn, RepoSettings } from '../../core/settings.ts';
 import type { Findings } from '../findings.ts';
 import { type KeyPath, keyName } from '../key-path.ts';
 import type { Written } from '../schema.ts';
@@ -66,11 +66,12 @@ function checksOf(repo: WrittenRepo, path: KeyPath, findings: Findings): Check[]
 }
 
 function forgeSettings(forge: WrittenRepo['forge'], remote: Remote, path: KeyPath, context: Context): ForgeSettings {
-  const { findings, keeper } = context;
+  const { findings } = context;
+  const { kind, ...forGitHub } = forge;
   const isOnGitHub = GITHUB_HOSTS.includes(remote.host);
-  if ((forge.kind ?? (isOnGitHub ? 'github' : 'local')) === 'local') {
-    if ((forge.repo ?? forge.api_url ?? forge.token) !== undefined && !findings.isInDoubt([...path, 'kind'])) {
-      findings.warn(path, 'The local forge ignores repo, api_url and token. For GitHub, set "kind: github".');
+  if ((kind ?? (isOnGitHub ? 'github' : 'local')) === 'local') {
+    if (Object.values(forGitHub).some(Boolean) && !findings.isInDoubt([...path, 'kind'])) {
+      findings.warn(path, 'The local forge ignores every key here but kind. For GitHub, set "kind: github".');
     }
     return { kind: 'local' };
   }
@@ -87,6 +88,22 @@ function forgeSettings(forge: WrittenRepo['forge'], remote: Remote, path: KeyPat
     kind: 'github',
     repo: repo ?? '',
     apiUrl,
-    token: keeper.keep([...path, 'token'], forge.token ?? '$GITHUB_TOKEN', `${remote.url} and ${apiUrl}`),
+    ...gitHubSignIn(forge, `${remote.url} and ${apiUrl}`, path, context),
   };
+}
+
+function gitHubSignIn(forge: WrittenRepo['forge'], audience: string, path: KeyPath, context: Context): GitHubSignIn {
+  const { findings, keeper } = context;
+  const { token, app_id, private_key, installation_id } = forge;
+  if ((app_id ?? private_key ?? installation_id) === undefined) {
+    return { token: keeper.keep([...path, 'token'], token ?? '$GITHUB_TOKEN', audience) };
+  }
+  if (token !== undefined) {
+    findings.error([...path, 'token'], 'Give either token, or app_id and private_key. Remove one of the two.');
+  }
+  for (const key of ['app_id', 'private_key'] as const) {
+    if (forge[key] === undefined) findings.missing([...path, key], 'A GitHub App needs both app_id and private_key.');
+  }
+  const privateKey = keeper.keep([...path, 'private_key'], private_key ?? '', audience);
+  return { app: { appId: app_id ?? '', privateKey, installationId: installation_id ?? null } };
 }

@@ -1,5 +1,5 @@
 import { BUILT_IN_COLUMN_NAMES, BUILT_IN_COLUMNS, type Columns, ROLES, type Role, sameName } from '../../core/issue.ts';
-import type { TrackerSettings } from '../../core/settings.ts';
+import type { LinearSignIn, TrackerSettings } from '../../core/settings.ts';
 import { suggest } from '../../support/spelling.ts';
 import type { Findings } from '../findings.ts';
 import type { Written } from '../schema.ts';
@@ -27,7 +27,8 @@ export function trackerSettings(tracker: WrittenTracker, context: Context): Trac
   return { kind: 'local', columns: builtInColumns(tracker.columns, findings), requiredLabels };
 }
 
-function linearProvider(provider: WrittenTracker['provider'], { findings, keeper }: Context) {
+function linearProvider(provider: WrittenTracker['provider'], context: Context) {
+  const { findings } = context;
   const hasScope = (['team', 'project_slug'] as const).some(
     (key) => provider[key] !== undefined || findings.isInDoubt(providerKey(key)),
   );
@@ -43,9 +44,29 @@ function linearProvider(provider: WrittenTracker['provider'], { findings, keeper
     team: provider.team ?? null,
     projectSlug: provider.project_slug ?? null,
     assignee: provider.assignee ?? null,
-    apiKey: keeper.keep(providerKey('api_key'), provider.api_key ?? '$LINEAR_API_KEY', endpoint),
     endpoint,
+    ...linearSignIn(provider, endpoint, context),
   };
+}
+
+function linearSignIn(provider: WrittenTracker['provider'], audience: string, context: Context): LinearSignIn {
+  const { findings, keeper } = context;
+  const { api_key, client_id, client_secret } = provider;
+  if ((client_id ?? client_secret) === undefined) {
+    return { apiKey: keeper.keep(providerKey('api_key'), api_key ?? '$LINEAR_API_KEY', audience) };
+  }
+  if (api_key !== undefined) {
+    findings.error(
+      providerKey('api_key'),
+      'Give either api_key, or client_id and client_secret. Remove one of the two.',
+    );
+  }
+  for (const key of ['client_id', 'client_secret'] as const) {
+    if (provider[key] === undefined)
+      findings.missing(providerKey(key), 'OAuth needs both client_id and client_secret.');
+  }
+  const clientSecret = keeper.keep(providerKey('client_secret'), client_secret ?? '', audience);
+  return { oauth: { clientId: client_id ?? '', clientSecret } };
 }
 
 function builtInColumns(written: WrittenTracker['columns'], findings: Findings): Columns {

@@ -1,9 +1,17 @@
-import { Misconfiguration, messageOf, Outage, Refusal } from '../../../core/errors.ts';
+import { Misconfiguration, Outage, Refusal } from '../../../core/errors.ts';
 import type { RateBudget } from '../../../core/ports/rate-budget.ts';
-import { exhaustedFor, limitedFor, serverTime } from './headers.ts';
+import type { LinearSignIn } from '../../../core/settings.ts';
+import { sendWithToken, type TokenSource } from '../../credentials/token-source.ts';
+import { exhaustedFor, serverTime } from './headers.ts';
+import { backOff, DEADLINE_MS, insistOnHttps, SERVICE, silence, wrongEndpoint } from './transport.ts';
 
-const DEADLINE_MS = 30_000;
 const PASSING_ERROR_TYPES = ['internal error', 'lock timeout', 'network error', 'bootstrap error'];
+
+export interface LinearOptions {
+  settings: { endpoint: string } & LinearSignIn;
+  token: TokenSource;
+  rateBudget: RateBudget;
+}
 
 export interface Page<Node> {
   nodes: Node[];
@@ -38,37 +46,41 @@ export class Rejection extends Refusal {
   constructor(reason: RejectionReason, detail: string) {
     super(
       `Linear refused a request: ${detail}`,
-      'Check that the issue still exists, and that the key in tracker.provider.api_key may write to its team.',
+      'Check that the issue still exists, and that the key or application in tracker.provider may write to its team.',
     );
     this.reason = reason;
   }
 }
 
+class Unauthorized extends Misconfiguration {
+  constructor() {
+    super(
+      'Linear does not accept the key in tracker.provider.api_key.',
+      'Create a personal API key in Linear under Settings, Security & access, and put it there.',
+    );
+  }
+}
+
 /** Linear's GraphQL endpoint, with deadlines, the shared rate budget, and failures sorted into Drover's classes. */
 export class LinearApi {
-  readonly #endpoint: string;
-  readonly #apiKey: string;
+  readonly #settings: LinearOptions['settings'];
+  readonly #token: TokenSource;
   readonly #rateBudget: RateBudget;
 
-  constructor(options: { endpoint: string; apiKey: string; rateBudget: RateBudget }) {
-    this.#endpoint = options.endpoint;
-    this.#apiKey = options.apiKey.trim();
-    this.#rateBudget = options.rateBudget;
+  constructor({ settings, token, rateBudget }: LinearOptions) {
+    this.#settings = settings;
+    this.#token = token;
+    this.#rateBudget = rateBudget;
   }
 
   async request<Data>(query: string, variables: Variables = {}): Promise<Reply<Data>> {
-    await this.#rateBudget.admit();
-    const client = await this.#clientForOneRequest();
-    const started = performance.now();
-    const response = await client.rawRequest<Data, Variables>(query, variables).catch(async (error: unknown) => {
-      throw await this.#sort(error);
+    const reply = await sendWithToken(this.#token, {
+      service: SERVICE,
+      send: (token) => this.#send<Data>(token.trim(), query, variables),
+      isRefusal: (reply) => reply instanceof Unauthorized,
     });
-    const elapsed = Math.ceil(performance.now() - started);
-    const headers = response.headers ?? new Headers();
-    const pause = exhaustedFor(headers);
-    if (pause !== undefined) await this.#rateBudget.pauseUntil(Date.now() + pause);
-    // The SDK throws on a response that has no data.
-    return { data: response.data as Data, askedAt: serverTime(headers) - elapsed };
+    if (reply instanceof Error) throw reply;
+    return reply;
   }
 
   /**
@@ -90,54 +102,60 @@ export class LinearApi {
     return nodes;
   }
 
+  /** A failure is returned, since a refused token need not be the end of the request. */
+  async #send<Data>(token: string, query: string, variables: Variables): Promise<Reply<Data> | Outage | Refusal> {
+    await this.#rateBudget.admit();
+    const client = await this.#clientForOneRequest(token);
+    const started = performance.now();
+    const response = await client
+      .rawRequest<Data, Variables>(query, variables)
+      .catch((error: unknown) => this.#sort(error, token));
+    if (response instanceof Error) return response;
+    const elapsed = Math.ceil(performance.now() - started);
+    const headers = response.headers ?? new Headers();
+    const pause = exhaustedFor(headers);
+    if (pause !== undefined) await this.#rateBudget.pauseUntil(Date.now() + pause);
+    // The SDK throws on a response that has no data.
+    return { data: response.data as Data, askedAt: serverTime(headers) - elapsed };
+  }
+
   /** The SDK takes an abort signal for each client, not for each call. */
-  async #clientForOneRequest() {
+  async #clientForOneRequest(token: string) {
     // Checked here because `fetch` would quote a malformed key in its error.
-    if (!/^[!-~]+$/.test(this.#apiKey)) {
+    if (!/^[!-~]+$/.test(token)) {
       throw new Misconfiguration(
         'tracker.provider.api_key is empty, or holds a space or another character that no Linear key has.',
         'Give the key alone, with no "Bearer" before it.',
       );
     }
+    const apiUrl = this.#settings.endpoint;
+    insistOnHttps(apiUrl);
     // The SDK is one module that takes 25 MiB, which a process that never calls Linear should not pay.
     const { LinearClient } = await import('@linear/sdk');
-    try {
-      const signal = AbortSignal.timeout(DEADLINE_MS);
-      return new LinearClient({ apiKey: this.#apiKey, apiUrl: this.#endpoint, signal }).client;
-    } catch {
-      throw wrongEndpoint('is not an https URL');
-    }
+    const signIn = 'oauth' in this.#settings ? { accessToken: token } : { apiKey: token };
+    return new LinearClient({ ...signIn, apiUrl, signal: AbortSignal.timeout(DEADLINE_MS) }).client;
   }
 
   /** Goes by the body first: Linear sends a rate limit as HTTP 400, and other errors as 200. */
-  async #sort(error: unknown): Promise<Outage | Refusal> {
+  async #sort(error: unknown, token: string): Promise<Outage | Refusal> {
     const response = (error as { raw?: { response?: FailedResponse } }).raw?.response;
-    if (response === undefined) return new Outage('Linear', describeSilence(error), { cause: error });
+    if (response === undefined) return silence(error);
 
     const { status = 0, headers = new Headers() } = response;
     const errors = Array.isArray(response.errors) ? response.errors : [];
     const has = (code: string, type: string) =>
       errors.some(({ extensions }) => extensions?.code === code || extensions?.type === type);
 
-    if (status === 429 || has('RATELIMITED', 'ratelimited')) {
-      const retryAt = Date.now() + limitedFor(headers);
-      await this.#rateBudget.pauseUntil(retryAt);
-      return new Outage('Linear', 'its rate limit was reached', { retryAt });
-    }
-    if (status === 401 || has('AUTHENTICATION_ERROR', 'authentication error')) {
-      return new Misconfiguration(
-        'Linear does not accept the key in tracker.provider.api_key.',
-        'Create a personal API key in Linear under Settings, Security & access, and put it there.',
-      );
-    }
+    if (status === 429 || has('RATELIMITED', 'ratelimited')) return backOff(this.#rateBudget, headers);
+    if (status === 401 || has('AUTHENTICATION_ERROR', 'authentication error')) return new Unauthorized();
     if (errors.length === 0) {
       return status === 404 || status === 405
         ? wrongEndpoint(`answered HTTP ${status}`)
-        : new Outage('Linear', `it answered HTTP ${status} with no data`);
+        : new Outage(SERVICE, `it answered HTTP ${status} with no data`);
     }
-    const detail = errors.map(describeError).join('; ').replaceAll(this.#apiKey, '[redacted]');
+    const detail = errors.map(describeError).join('; ').replaceAll(token, '[redacted]');
     if (status >= 500 || PASSING_ERROR_TYPES.some((type) => has('INTERNAL_SERVER_ERROR', type))) {
-      return new Outage('Linear', detail);
+      return new Outage(SERVICE, detail);
     }
     return new Rejection(has('FORBIDDEN', 'forbidden') ? 'forbidden' : reasonInWords(detail), detail);
   }
@@ -152,18 +170,4 @@ function reasonInWords(detail: string): RejectionReason {
 function describeError({ message = 'no reason given', extensions }: ErrorBody): string {
   const explanation = extensions?.userPresentableMessage;
   return explanation === undefined || explanation === message ? message : `${message} (${explanation})`;
-}
-
-function describeSilence(error: unknown): string {
-  if (!(error instanceof Error)) return messageOf(error);
-  if (error.name === 'TimeoutError') return `it did not answer within ${DEADLINE_MS / 1000} seconds`;
-  // `fetch` says only "fetch failed", and keeps the reason in the cause.
-  return messageOf(error.cause ?? error) || error.message;
-}
-
-function wrongEndpoint(problem: string): Misconfiguration {
-  return new Misconfiguration(
-    `tracker.provider.endpoint ${problem}.`,
-    "Set it to Linear's GraphQL URL, or remove it to use the default.",
-  );
 }

@@ -1,9 +1,8 @@
 import { Misconfiguration, Refusal } from '../../../core/errors.ts';
 import { type Comment, type Issue, type Person, sameName } from '../../../core/issue.ts';
 import type { Board, BoardChanges } from '../../../core/ports/board.ts';
-import type { RateBudget } from '../../../core/ports/rate-budget.ts';
 import { suggest } from '../../../support/spelling.ts';
-import { LinearApi, Rejection } from './api.ts';
+import { LinearApi, type LinearOptions, Rejection } from './api.ts';
 import { CommentWriter } from './comment-writer.ts';
 import { COMMENTS, type CommentNode, toComments } from './comments.ts';
 import { ISSUE_FRAGMENT, type IssueNode, isOnBoard, toIssue } from './issues.ts';
@@ -49,9 +48,9 @@ export class LinearBoard implements Board {
   readonly #commentWriter: CommentWriter;
   #resolving: Promise<Scope> | undefined;
 
-  constructor({ settings, apiKey, rateBudget }: { settings: LinearSettings; apiKey: string; rateBudget: RateBudget }) {
-    this.#settings = settings;
-    this.#api = new LinearApi({ endpoint: settings.endpoint, apiKey, rateBudget });
+  constructor(options: LinearOptions & { settings: LinearSettings }) {
+    this.#settings = options.settings;
+    this.#api = new LinearApi(options);
     this.#commentWriter = new CommentWriter(this.#api);
   }
 

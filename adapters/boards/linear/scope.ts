@@ -92,7 +92,7 @@ class Lookup {
     if (this.#problems.length === 0) return;
     throw new Misconfiguration(
       this.#problems.join('\n'),
-      'Correct the workflow file. If something is missing from the choices, check that the API key can see it.',
+      'Correct the workflow file. If something is missing from the choices, check that the API key or application can see it.',
     );
   }
 
@@ -132,7 +132,7 @@ function slugIn(urlOrSlug: string): string {
 
 /** A workspace can have thousands of users or projects. */
 function suggestFromMany(wanted: string, choices: string[]): string {
-  if (choices.length === 0) return 'The API key can see none.';
+  if (choices.length === 0) return 'Drover can see none.';
   if (choices.length <= MOST_CHOICES_SHOWN) return suggest(wanted, choices);
   const guess = nearest(wanted, choices);
   const shown = [...new Set(guess === undefined ? choices : [guess, ...choices])].slice(0, MOST_CHOICES_SHOWN);

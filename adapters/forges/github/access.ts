@@ -13,7 +13,8 @@ export async function checkAccess(api: GitHubApi): Promise<void> {
     throw new Misconfiguration(`${api.fullName} is archived.`, 'Unarchive it, or change `url` under `repos`.');
   }
 
-  // `permissions` describes the token's user, and is all false for an app. Only classic tokens list their scopes.
+  // `permissions` describes the token's user, and is all false for an app, whose own are checked when it signs in.
+  // Only classic tokens list their scopes.
   const userOnlyReads = data.permissions?.pull && !data.permissions.push;
   const scopes = headers['x-oauth-scopes']?.split(/,\s*/);
   const lacksScope = scopes && !scopes.includes('repo') && !scopes.includes('public_repo');

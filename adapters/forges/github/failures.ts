@@ -3,7 +3,18 @@ import { Misconfiguration, Refusal } from '../../../core/errors.ts';
 export const SERVICE = 'GitHub';
 
 export const TOKEN_FIX =
-  'Set `forge.token` under `repos` to a valid token that can write to the contents and pull requests of the repository.';
+  'Set `forge.token` under `repos` to a valid token that can write to the contents and pull requests of the repository. With `forge.app_id`, give the app those permissions.';
+
+/** GitHub does not know who is asking. */
+export class Unauthorized extends Misconfiguration {
+  /** GitHub's own words. */
+  readonly reason: string;
+
+  constructor(reason: string) {
+    super('GitHub does not accept the token. It may have expired.', TOKEN_FIX);
+    this.reason = reason;
+  }
+}
 
 /** GitHub understood a request and declined it. */
 export class Rejection extends Refusal {
@@ -37,6 +48,6 @@ export async function unlessRejected<T>(request: Promise<T>, ...statuses: number
 export function missingRepository(repo: string): Misconfiguration {
   return new Misconfiguration(
     `GitHub has no repository ${repo} that this token can see.`,
-    'Check `url`, `forge.repo` and `forge.api_url` under `repos`. If they are right, give `forge.token` access to it.',
+    'Check `url`, `forge.repo` and `forge.api_url` under `repos`. If they are right, give `forge.token` or the app access to it.',
   );
 }

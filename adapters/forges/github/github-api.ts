@@ -3,15 +3,15 @@ import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
 import { Misconfiguration, messageOf, Outage } from '../../../core/errors.ts';
 import type { RateBudget } from '../../../core/ports/rate-budget.ts';
-import { missingRepository, Rejection, SERVICE, TOKEN_FIX } from './failures.ts';
+import { sendWithToken, type TokenSource } from '../../credentials/token-source.ts';
+import { missingRepository, Rejection, SERVICE, TOKEN_FIX, Unauthorized } from './failures.ts';
 import { isLimit, waitAfterLimit, waitForAllowance } from './rate-limit.ts';
 
 export interface GitHubOptions {
   /** `owner/name` */
   repo: string;
   apiUrl: string;
-  /** Asked before every request, so that a token can be replaced while Drover runs. */
-  token: () => Promise<string>;
+  token: TokenSource;
   rateBudget: RateBudget;
 }
 
@@ -61,11 +61,18 @@ export class GitHubApi {
     const baseUrl = options.apiUrl.replace(/\/+$/, '');
     this.#octokit = new Octokit({ baseUrl, userAgent: 'drover', log, request: { log } });
     this.#octokit.hook.wrap('request', async (send, request) => {
-      await options.rateBudget.admit();
-      // Octokit's inner hooks are bound to this very object, so a changed copy would be ignored.
-      request.headers = { ...request.headers, ...(await this.#headers()) };
-      request.request = { signal: AbortSignal.timeout(DEADLINE_MS), ...request.request };
-      const reply = await Promise.resolve(send(request)).catch(replyOfError);
+      const given = request.request;
+      const reply = await sendWithToken(options.token, {
+        service: SERVICE,
+        async send(token) {
+          await options.rateBudget.admit();
+          // Octokit's inner hooks are bound to this very object, so a changed copy would be ignored.
+          request.headers = { ...request.headers, ...headersFor(token.trim()) };
+          request.request = { signal: AbortSignal.timeout(DEADLINE_MS), ...given };
+          return Promise.resolve(send(request)).catch(replyOfError);
+        },
+        isRefusal: ({ status }) => status === 401,
+      });
       const { method, url } = this.#octokit.request.endpoint.parse(request);
       await this.#check(reply, `${method} ${new URL(url).pathname}`);
       return reply;
@@ -96,13 +103,6 @@ export class GitHubApi {
     }
   }
 
-  async #headers() {
-    const token = (await this.#options.token()).trim();
-    // fetch would refuse such a header with a message that quotes it.
-    if (!/^[!-~]+$/.test(token)) throw new Misconfiguration('The GitHub token is empty or malformed.', TOKEN_FIX);
-    return { authorization: `Bearer ${token}`, 'x-github-api-version': API_VERSION };
-  }
-
   /** Tells the rate budget what the reply says, and throws unless the reply is a usable one. */
   async #check({ status, headers, data }: Reply, request: string): Promise<void> {
     const reason = reasonIn(data);
@@ -117,11 +117,17 @@ export class GitHubApi {
     if (wait !== null) await this.#options.rateBudget.pauseUntil(Date.now() + wait);
 
     if (status >= 500 || status === 408) throw new Outage(SERVICE, `it answered with HTTP ${status}`);
-    if (status === 401) throw new Misconfiguration('GitHub does not accept the token. It may have expired.', TOKEN_FIX);
+    if (status === 401) throw new Unauthorized(reason || `HTTP ${status}`);
     if (status >= 300) throw new Rejection(status, request, reason || `HTTP ${status}`);
     // Octokit hands over a body that broke off as text, and its pager would take that for an empty list.
     if (status !== 204 && typeof data === 'string') throw new Outage(SERVICE, 'its reply was cut short or not JSON');
   }
+}
+
+function headersFor(token: string) {
+  // fetch would refuse such a header with a message that quotes it.
+  if (!/^[!-~]+$/.test(token)) throw new Misconfiguration('The GitHub token is empty or malformed.', TOKEN_FIX);
+  return { authorization: `Bearer ${token}`, 'x-github-api-version': API_VERSION };
 }
 
 /** Octokit throws for an error status, and also when there was no reply at all. */

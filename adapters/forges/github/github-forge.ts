@@ -19,9 +19,9 @@ export class GitHubForge implements Forge {
   readonly #people: People;
   readonly #watcher: Watcher;
 
-  constructor(options: GitHubOptions) {
+  constructor(options: GitHubOptions & { isApp: boolean }) {
     this.#api = new GitHubApi(options);
-    this.#people = new People(this.#api);
+    this.#people = new People(this.#api, options.isApp);
     this.#watcher = new Watcher(this.#api);
   }
 

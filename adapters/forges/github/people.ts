@@ -10,10 +10,12 @@ export type Account = { login: string; type: string } | null;
 /** Who is who on a repository. Answers are kept for a few minutes, so a change of access takes that long to count. */
 export class People {
   readonly #api: GitHubApi;
+  readonly #isApp: boolean;
   #memory: { until: number; self?: string; canWrite: Map<string, boolean> } = { until: 0, canWrite: new Map() };
 
-  constructor(api: GitHubApi) {
+  constructor(api: GitHubApi, isApp: boolean) {
     this.#api = api;
+    this.#isApp = isApp;
   }
 
   /** The login that Drover's comments appear under. */
@@ -23,7 +25,8 @@ export class People {
     memory.self ??= (
       await this.#api.graphql<{ viewer: { login: string } }>('query Self { viewer { login } }')
     ).viewer.login;
-    return memory.self;
+    // GraphQL may leave out the suffix that REST gives an app. Without it, the name could be a person's.
+    return this.#isApp ? memory.self.replace(/(\[bot\])?$/, '[bot]') : memory.self;
   }
 
   async describe(account: Account): Promise<Person> {

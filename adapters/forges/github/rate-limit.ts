@@ -3,13 +3,16 @@ type ReplyHeaders = Record<string, string | number | undefined>;
 const MINUTE_MS = 60_000;
 const LONGEST_GUESS_MS = 15 * MINUTE_MS;
 
+/** When the reply was sent, on GitHub's clock, which may not agree with ours. */
+export function serverTime(headers: ReplyHeaders): number {
+  return Date.parse(String(headers.date)) || Date.now();
+}
+
 /** How long until the hourly allowance comes back, if these headers say that it is spent. */
 export function waitForAllowance(headers: ReplyHeaders): number | null {
   const reset = Number(headers['x-ratelimit-reset']) * 1000;
   if (Number(headers['x-ratelimit-remaining']) !== 0 || Number.isNaN(reset)) return null;
-  // The reset is on GitHub's clock, which may not agree with ours.
-  const now = Date.parse(String(headers.date)) || Date.now();
-  return Math.max(1000, reset - now);
+  return Math.max(1000, reset - serverTime(headers));
 }
 
 /** How long to wait after being limited `streak` times in a row. A secondary limit often names no time. */

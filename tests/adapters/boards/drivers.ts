@@ -4,8 +4,11 @@ import { Outage } from '../../../core/errors.ts';
 import { startLinear } from '../../doubles/linear/server.ts';
 import { startRedis } from '../../support/redis.ts';
 
-/** A board on a Linear double. `settings` replace the defaults, and may hold an `apiKey` and a `rateBudget`. */
-export function boardOn(linear, { apiKey = linear.apiKey, rateBudget = rateBudgetInMemory(), ...settings } = {}) {
+/** A board on a Linear double. `settings` replace the defaults, and may hold an `apiKey` or a `token`, and a `rateBudget`. */
+export function boardOn(
+  linear,
+  { apiKey = linear.apiKey, token = async () => apiKey, rateBudget = rateBudgetInMemory(), ...settings } = {},
+) {
   const defaults = {
     kind: 'linear',
     team: 'ENG',
@@ -16,7 +19,7 @@ export function boardOn(linear, { apiKey = linear.apiKey, rateBudget = rateBudge
     columns: { ready: 'Todo', working: 'In Progress', review: 'In Review', done: 'Done' },
     requiredLabels: [],
   };
-  return new LinearBoard({ settings: { ...defaults, ...settings }, apiKey, rateBudget });
+  return new LinearBoard({ settings: { ...defaults, ...settings }, token, rateBudget });
 }
 
 export async function connectedLinear(options) {

@@ -53,12 +53,12 @@ describe('connecting', () => {
     await expect(connectWith({ repo: 'acme/ap' }).watch([1])).rejects.toBeInstanceOf(Misconfiguration);
   });
 
-  it('asks for the token afresh, and forgives a newline after it or a slash after the URL', async () => {
+  it('asks for the token afresh after a refusal, and forgives a newline after it or a slash after the URL', async () => {
     const { github, connectWith } = await githubWorld();
     const tokens = ['ghp_expired', `${github.token}\n`];
     const forge = connectWith({ apiUrl: `${github.apiUrl}/`, token: async () => tokens.shift() });
-    await expect(forge.connect()).rejects.toBeInstanceOf(Misconfiguration);
-    await expect(forge.connect()).resolves.toBeUndefined();
+    await forge.connect();
+    expect(github.requests.map(({ status }) => status)).toEqual([401, 200]);
   });
 });
 

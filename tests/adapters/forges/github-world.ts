@@ -24,6 +24,7 @@ export async function githubWorld(options = {}) {
       repo: github.repo,
       apiUrl: github.apiUrl,
       token: async () => github.token,
+      isApp: false,
       rateBudget,
       ...changes,
     });

@@ -10,7 +10,7 @@ export class Declined extends Error {
 export function rootOf(hub) {
   const pullWithId = (id) => existing(hub.pull(id.replace('PR_', '')), `a node with the global id of '${id}'`);
   return {
-    viewer: { login: 'owner' },
+    viewer: { login: hub.caller.replace('[bot]', '') },
 
     repository({ owner, name }) {
       existing(`${owner}/${name}` === hub.settings.repo, `a Repository with the name '${owner}/${name}'`);
@@ -81,7 +81,7 @@ function pullObject(hub, pull) {
     isInMergeQueue: pull.queued,
     totalCommentsCount: pull.comments.length + pull.inline.filter(submitted).length,
     reviews({ states, ...paging }) {
-      const visible = pull.reviews.filter(({ by, state }) => state !== 'PENDING' || by === 'owner');
+      const visible = pull.reviews.filter(({ by, state }) => state !== 'PENDING' || by === hub.caller);
       return connection(
         visible.filter(({ state }) => states?.includes(state) ?? true),
         paging,

@@ -1,3 +1,4 @@
+import { App } from './app.ts';
 import { gitStore } from './git-store.ts';
 
 const PASSING = ['success', 'neutral', 'skipped'];
@@ -13,6 +14,9 @@ export class Hub {
   protection = { approvals: 0, requiredChecks: [], mergeQueue: false, upToDate: false, mergeMethods: null };
   /** While true, pull requests do not notice pushes. */
   lagging = false;
+  app = new App();
+  /** Whose request is being answered: `owner`, or the app. */
+  caller = 'owner';
   #lastId = 1000;
 
   constructor(repository, settings) {

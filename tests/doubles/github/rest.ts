@@ -1,3 +1,4 @@
+import { APP_HANDLERS, APP_LOGIN } from './app.ts';
 import { describeRoute } from './openapi.ts';
 import {
   checkLength,
@@ -18,8 +19,8 @@ const REPO = '/repos/{owner}/{repo}';
 const PULL = `${REPO}/pulls/{pull_number}`;
 const METHOD_NAMES = { squash: 'Squash merges', merge: 'Merge commits', rebase: 'Rebase merges' };
 
-/** A pending review is shown to its author alone, and every request here is the owner's. */
-const isVisible = (review) => review.state !== 'PENDING' || review.by === 'owner';
+/** A pending review is shown to its author alone. */
+const isVisible = (hub, review) => review.state !== 'PENDING' || review.by === hub.caller;
 
 const HANDLERS = {
   [`GET ${REPO}`]: ({ hub }) => ({
@@ -27,7 +28,11 @@ const HANDLERS = {
       full_name: hub.settings.repo,
       default_branch: hub.defaultBranch,
       archived: hub.settings.archived,
-      permissions: { admin: hub.permissions.owner === 'admin', push: hub.canWrite('owner'), pull: true },
+      permissions: {
+        admin: hub.permissions[hub.caller] === 'admin',
+        push: hub.canWrite(hub.caller),
+        pull: hub.caller !== APP_LOGIN,
+      },
     },
   }),
 
@@ -58,7 +63,7 @@ const HANDLERS = {
       throw new Refused(422, 'Draft pull requests are not supported in this repository.');
     checkLength('title', title, 256);
     checkLength('body', body);
-    return { status: 201, body: pullJson(hub, hub.open({ branch, base, title, body, draft })) };
+    return { status: 201, body: pullJson(hub, hub.open({ branch, base, title, body, draft, by: hub.caller })) };
   },
 
   [`GET ${PULL}`]: ({ hub, pull }) => {
@@ -83,7 +88,7 @@ const HANDLERS = {
     }
     if (hub.protection.mergeQueue) throw new Refused(405, 'Changes must be made through the merge queue');
     // An administrator gets past branch protection without asking to.
-    if (/BLOCKED|BEHIND/.test(status) && hub.permissions.owner !== 'admin') {
+    if (/BLOCKED|BEHIND/.test(status) && hub.permissions[hub.caller] !== 'admin') {
       throw new Refused(405, 'Repository rule violations found');
     }
     return { body: { sha: hub.merge(pull, method), merged: true, message: 'Pull Request successfully merged' } };
@@ -98,18 +103,19 @@ const HANDLERS = {
     return { status: 201, body: pullSummaryJson(hub, pull) };
   },
 
-  [`GET ${PULL}/reviews`]: ({ pull, url }) => page(pull.reviews.filter(isVisible).map(reviewJson), url),
+  [`GET ${PULL}/reviews`]: ({ hub, pull, url }) =>
+    page(pull.reviews.filter((review) => isVisible(hub, review)).map(reviewJson), url),
 
-  [`GET ${PULL}/comments`]: ({ pull, url }) =>
-    page(pull.inline.filter(({ review }) => isVisible(review)).map(inlineCommentJson), url),
+  [`GET ${PULL}/comments`]: ({ hub, pull, url }) =>
+    page(pull.inline.filter(({ review }) => isVisible(hub, review)).map(inlineCommentJson), url),
 
   [`POST ${PULL}/comments/{comment_id}/replies`]: ({ hub, pull, params, body: { body } }) => {
     const root = found(pull.inline.find(({ id, replyTo }) => id === Number(params.comment_id) && !replyTo));
     checkLength('body', body);
-    if (pull.reviews.some(({ by, state }) => by === 'owner' && state === 'PENDING')) {
+    if (pull.reviews.some(({ by, state }) => by === hub.caller && state === 'PENDING')) {
       throw invalid({ field: 'user_id', message: 'user_id can only have one pending review per pull request' });
     }
-    hub.submitReview(pull, hub.draftReview(pull, 'owner', '', [{ replyTo: root.id, body }]), 'COMMENTED');
+    hub.submitReview(pull, hub.draftReview(pull, hub.caller, '', [{ replyTo: root.id, body }]), 'COMMENTED');
     return { status: 201, body: inlineCommentJson(pull.inline.at(-1)) };
   },
 
@@ -117,7 +123,7 @@ const HANDLERS = {
 
   [`POST ${REPO}/issues/{issue_number}/comments`]: ({ hub, pull, body: { body } }) => {
     checkLength('body', body);
-    return { status: 201, body: commentJson(hub.comment(pull, 'owner', body)) };
+    return { status: 201, body: commentJson(hub.comment(pull, hub.caller, body)) };
   },
 
   [`DELETE ${REPO}/pulls/comments/{comment_id}`]: (request) => deleteFrom('inline', request),
@@ -143,7 +149,7 @@ function findJob({ hub, params }) {
   return found(hub.checkRuns.find(({ id, app }) => id === Number(params.job_id) && app === 'github-actions'));
 }
 
-const ROUTES = Object.entries(HANDLERS).map(([route, handle]) => ({
+const ROUTES = Object.entries({ ...HANDLERS, ...APP_HANDLERS }).map(([route, handle]) => ({
   route,
   handle,
   pattern: new RegExp(`^${route.replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`),
@@ -159,10 +165,14 @@ export function restCall({ method, path, url, body }) {
   const query = Object.fromEntries(url.searchParams);
   insistOn(match.checkRequest({ query, body }));
 
+  const takesJwt = match.route in APP_HANDLERS;
+
   function run(hub) {
     try {
+      if (takesJwt) return match.handle({ hub, params, body });
       found(`${params.owner}/${params.repo}` === hub.settings.repo);
-      if (method !== 'GET' && !hub.canWrite('owner')) throw new Refused(403, 'Resource not accessible by token');
+      const mayWrite = hub.caller === APP_LOGIN || hub.canWrite(hub.caller);
+      if (method !== 'GET' && !mayWrite) throw new Refused(403, 'Resource not accessible by token');
       const number = params.pull_number ?? params.issue_number;
       return match.handle({ hub, params, query, url, body, pull: number && found(hub.pull(number)) });
     } catch (error) {
@@ -177,7 +187,7 @@ export function restCall({ method, path, url, body }) {
     return { status, ...reply };
   }
 
-  return { route: match.route, operation: match.operation, resource: 'core', cost: 1, answer };
+  return { route: match.route, operation: match.operation, resource: 'core', cost: 1, takesJwt, answer };
 }
 
 function insistOn(problems) {

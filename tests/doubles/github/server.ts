@@ -21,6 +21,9 @@ const DEFAULTS = {
   drafts: true,
   archived: false,
   mergeMethods: ['squash', 'merge', 'rebase'],
+  appPermissions: { contents: 'write', pull_requests: 'write', metadata: 'read' },
+  /** Of the app's installation tokens. */
+  tokenLifetimeMs: 3_600_000,
 };
 
 /**
@@ -29,7 +32,7 @@ const DEFAULTS = {
  * GitHub's schemas, fails the test.
  *
  * Where a call is named, give its route (`POST /repos/{owner}/{repo}/pulls`, `POST /graphql`) or its operation
- * (`pulls/create`, or the name in the GraphQL document).
+ * (`pulls/create`, or the name in the GraphQL document). The request in which git sends a push is `/git-receive-pack`.
  */
 export async function startGitHub({ repository, ...options }) {
   const token = `ghp_${randomBytes(18).toString('hex')}`;
@@ -54,18 +57,38 @@ export async function startGitHub({ repository, ...options }) {
     else if (!gitPath) await serveApi(request, response, url, body.length > 0 ? JSON.parse(body) : undefined);
     else {
       const query = url.search.slice(1);
-      await serveGit({ request, response, body, repositoryPath: repository.path, path: gitPath, query, token });
+      await takePlan({ operation: gitPath }).before?.();
+      const otherTokens = hub.app.tokens.valid;
+      await serveGit({
+        request,
+        response,
+        body,
+        repositoryPath: repository.path,
+        path: gitPath,
+        query,
+        token,
+        otherTokens,
+      });
     }
+  }
+
+  function callerOf({ authorization = '' }, { takesJwt }) {
+    const given = /^(?:Bearer|token) (.+)$/.exec(authorization)?.[1] ?? '';
+    if (takesJwt ? hub.app.hasSigned(given) : hub.app.tokens.valid.includes(given)) return hub.app.login;
+    return given === token && !takesJwt ? 'owner' : undefined;
   }
 
   async function serveApi({ method, headers }, response, url, body) {
     const path = url.pathname.replace(/^\/api(\/v3)?/, '');
     const call = `${method} ${path}` === 'POST /graphql' ? graphqlCall(body) : restCall({ method, path, url, body });
-    const isSignedIn = [`Bearer ${token}`, `token ${token}`].includes(headers.authorization);
-    const refusal = isSignedIn ? limits.admit(call) : { status: 401, body: { message: 'Bad credentials' } };
+    const caller = callerOf(headers, call);
+    // An app's own allowance is apart from that of its installation, and is never spent here.
+    const allowance = call.takesJwt ? new Limits() : limits;
+    const refusal = caller ? allowance.admit(call) : { status: 401, body: { message: 'Bad credentials' } };
     const plan = refusal ? {} : takePlan(call);
     await plan.before?.();
     hub.sync();
+    hub.caller = caller;
     const reply = refusal ?? call.answer(hub);
     requests.push({ method, path, route: call.route, operation: call.operation, body, status: reply.status });
 
@@ -73,8 +96,8 @@ export async function startGitHub({ repository, ...options }) {
     response.writeHead(reply.status, {
       date: new Date().toUTCString(),
       'content-type': 'application/json; charset=utf-8',
-      'x-oauth-scopes': settings.scopes,
-      ...limits.headers(call.resource),
+      ...(caller !== hub.app.login && { 'x-oauth-scopes': settings.scopes }),
+      ...allowance.headers(call.resource),
       ...reply.headers,
     });
     finish(response, JSON.stringify(reply.body), plan);
@@ -97,6 +120,8 @@ export async function startGitHub({ repository, ...options }) {
     cloneUrl: `${origin}/${settings.repo}.git`,
     repo: settings.repo,
     token,
+    /** Has `id`, `privateKey`, `installationId`, `login`, and `tokens` with `issued`, `valid` and `expireAll()`. */
+    app: hub.app,
     /** Every API call so far, as `{ method, path, route, operation, body, status }`. */
     requests,
     /** What will fail the test when it ends. */

@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
 import { buffer } from 'node:stream/consumers';
 
-/** Answers one request of git's smart HTTP protocol, for a client that gives `token` as its password or its name. */
-export async function serveGit({ request, response, body, repositoryPath, path, query, token }) {
+/** Answers one request of git's smart HTTP protocol, for a client that gives a token as its password or its name. */
+export async function serveGit({ request, response, body, repositoryPath, path, query, token, otherTokens = [] }) {
   const basic = request.headers.authorization?.replace(/^Basic /i, '') ?? '';
-  if (!Buffer.from(basic, 'base64').toString().split(':').includes(token)) {
+  const given = Buffer.from(basic, 'base64').toString().split(':');
+  if (![token, ...otherTokens].some((each) => given.includes(each))) {
     response.writeHead(401, { 'www-authenticate': 'Basic realm="GitHub"' }).end('Invalid username or token.');
     return;
   }

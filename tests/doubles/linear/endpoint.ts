@@ -25,28 +25,33 @@ export class Endpoint {
   limitedUntil = 0;
   #workspace;
   #apiKey;
+  #application;
 
-  constructor(workspace, apiKey) {
+  constructor(workspace, apiKey, application) {
     this.#workspace = workspace;
     this.#apiKey = apiKey;
+    this.#application = application;
   }
 
   answer(authorization, document, variables) {
     if (authorization === `Bearer ${this.#apiKey}`) {
       return failure(400, [invalidInput('An API key takes no Bearer prefix.')]);
     }
-    if (authorization !== this.#apiKey) {
-      return failure(401, [linearError('Authentication required', 'AUTHENTICATION_ERROR', 'authentication error')]);
+    const isApp = this.#application.accepts(authorization);
+    if (!isApp && authorization !== this.#apiKey) {
+      const error = linearError('Authentication required', 'AUTHENTICATION_ERROR', 'authentication error');
+      return { ...failure(401, [error]), refusedFor: 'token' };
     }
     const now = this.#workspace.now();
     if (now < this.limitedUntil) {
       const error = linearError('Rate limit exceeded', 'RATELIMITED', 'ratelimited', { statusCode: 429 });
-      return { ...failure(400, [error]), headers: allowance(0, this.limitedUntil) };
+      return { ...failure(400, [error]), headers: allowance(0, this.limitedUntil), refusedFor: 'limit' };
     }
-    return { ...this.#execute(document, variables), headers: allowance(HOURLY_REQUESTS - 1, now + HOUR_MS) };
+    const viewer = isApp ? this.#workspace.app : this.#workspace.owner;
+    return { ...this.#execute(document, variables, viewer), headers: allowance(HOURLY_REQUESTS - 1, now + HOUR_MS) };
   }
 
-  #execute(document, variables) {
+  #execute(document, variables, viewer) {
     const invalid = [...validate(schema, document)];
     if (invalid.length === 0 && complexityOf(document, variables) > MOST_COMPLEX) {
       invalid.push(new GraphQLError('Query too complex'));
@@ -58,7 +63,7 @@ export class Endpoint {
             schema,
             document,
             variableValues: variables,
-            rootValue: rootOf(this.#workspace),
+            rootValue: rootOf(this.#workspace, viewer),
             fieldResolver: resolveField,
           });
     // Only the errors that imitate Linear's have a code.

@@ -13,9 +13,9 @@ export function resolveField(view, args, _context, { parentType, fieldName }) {
   return value;
 }
 
-/** The fields of Query and Mutation, as the owner of the API key sees them. */
-export function rootOf(workspace) {
-  const asOwner = () => ({ user: workspace.owner, botActor: null, externalUser: null });
+/** The fields of Query and Mutation, as the user who is signed in sees them. */
+export function rootOf(workspace, viewer) {
+  const asViewer = () => ({ user: viewer, botActor: null, externalUser: null });
 
   const teamView = (team) => ({
     ...plainView(team),
@@ -49,7 +49,7 @@ export function rootOf(workspace) {
   const commentWith = (id) => workspace.comments.get(id) ?? fail(notFound('Comment'));
 
   return {
-    viewer: () => plainView(workspace.owner),
+    viewer: () => plainView(viewer),
     users: connection(workspace.users, plainView),
     teams: connection(workspace.teams, teamView),
     projects: connection(workspace.projects, projectView),
@@ -64,19 +64,19 @@ export function rootOf(workspace) {
       const state = workspace.states.find((each) => each.id === stateId) ?? fail(notFound('WorkflowState'));
       if (state.team !== issue.team) throw invalidInput('The state belongs to another team');
       if (state.type === 'duplicate') throw invalidInput('The issue has no duplicate relation');
-      workspace.changeIssue(issue, { state }, asOwner());
+      workspace.changeIssue(issue, { state }, asViewer());
       return { issue: issueView(issue) };
     }),
 
     commentCreate: mutation(['id', 'issueId', 'body'], ({ id, issueId, body }) => {
       const issue = issueWith(issueId);
       checkNewId('Comment', id, workspace.comments.has(id) || workspace.deletedCommentIds.has(id));
-      return { comment: commentView(workspace.addComment(issue, body, { id, credit: asOwner(), byApi: true })) };
+      return { comment: commentView(workspace.addComment(issue, body, { id, credit: asViewer(), byApi: true })) };
     }),
 
     commentUpdate: mutation(['body'], ({ body }, id) => {
       const comment = commentWith(id);
-      if (comment.credit.user !== workspace.owner) throw linearError('Forbidden', 'FORBIDDEN', 'forbidden');
+      if (comment.credit.user !== viewer) throw linearError('Forbidden', 'FORBIDDEN', 'forbidden');
       workspace.changeComment(comment, body);
       return { comment: commentView(comment) };
     }),

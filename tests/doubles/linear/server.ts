@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { Endpoint, readRequest } from './endpoint.ts';
+import { OAuthApplication } from './oauth.ts';
 import { peopleOf } from './people.ts';
 import { Workspace } from './workspace.ts';
 
@@ -16,7 +17,11 @@ const DEFAULTS = {
   deletedIdsStayTaken: true,
   /** For how long after an issue's creation its changes leave no history. In Linear, three minutes. */
   unrecordedMs: 0,
+  /** Of an OAuth token. */
+  tokenLifetimeMs: 30 * 86_400_000,
 };
+
+const SIGN_IN = { operation: 'oauth/token', type: 'sign-in', fields: [], variables: {} };
 
 /**
  * A Linear workspace on loopback for the current test, with the team ENG. See people.ts for what people can do in it.
@@ -25,7 +30,8 @@ const DEFAULTS = {
 export async function startLinear(options = {}) {
   const apiKey = `lin_api_${randomBytes(20).toString('hex')}`;
   const workspace = new Workspace({ ...DEFAULTS, ...options });
-  const endpoint = new Endpoint(workspace, apiKey);
+  const application = new OAuthApplication(workspace);
+  const endpoint = new Endpoint(workspace, apiKey, application);
   const requests = [];
   const interceptors = [];
   let isDown = false;
@@ -36,14 +42,20 @@ export async function startLinear(options = {}) {
   }
 
   async function serve(request, response, body) {
-    const { document, summary } = readRequest(body);
+    const isSignIn = request.url.endsWith('/oauth/token');
+    const { document, summary } = isSignIn ? { summary: { ...SIGN_IN } } : readRequest(body);
     requests.push(summary);
-    if (request.url !== '/graphql') return send(response, { status: 404, body: 'Not Found' });
+    if (!['/graphql', '/oauth/token'].includes(request.url)) return send(response, { status: 404, body: 'Not Found' });
     if (isDown) return send(response, { status: 503, body: '<html>Service Unavailable</html>' });
 
     const { before, reply, drop } = takeInterceptor(summary);
     await before?.();
-    const answer = reply ?? endpoint.answer(request.headers.authorization, document, summary.variables);
+    const answer =
+      reply ??
+      (isSignIn
+        ? application.answer(body)
+        : endpoint.answer(request.headers.authorization, document, summary.variables));
+    if (answer.refusedFor) summary.refusedFor = answer.refusedFor;
     if (drop) response.destroy();
     else send(response, answer);
   }
@@ -78,9 +90,16 @@ export async function startLinear(options = {}) {
   return {
     url: `http://127.0.0.1:${server.address().port}/graphql`,
     apiKey,
+    clientId: application.clientId,
+    clientSecret: application.clientSecret,
+    /** The application's tokens: `issued`, `valid` and `expireAll()`. */
+    tokens: application.tokens,
     ...peopleOf(workspace),
 
-    /** Every request so far, answered or not, as `{operation, type, fields, variables}`. */
+    /**
+     * Every request so far, answered or not, as `{operation, type, fields, variables}`. One that was turned away has
+     * `refusedFor`, which is `token` or `limit`. The operation that asks for a token is `oauth/token`.
+     */
     requests,
     /** Returns the faults so far, which then do not fail the test. */
     takeFaults: () => endpoint.faults.splice(0),

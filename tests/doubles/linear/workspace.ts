@@ -33,7 +33,7 @@ export class Workspace {
     this.addUser('ada');
     this.addUser('grace');
     this.addUser('guest', { guest: true });
-    this.addUser('app', { app: true });
+    this.app = this.addUser('app', { app: true });
   }
 
   now() {

@@ -1,0 +1,35 @@
+import { createPrivateKey, type KeyObject, sign } from 'node:crypto';
+import { Misconfiguration } from '../../../core/errors.ts';
+
+/** GitHub allows ten minutes. Half on each side of now lets this machine's clock be wrong in either direction. */
+const LEEWAY_SECONDS = 300;
+
+/** The JSON Web Token with which an app asks for its installations' tokens. */
+export function signAsApp(appId: string, privateKey: string): string {
+  const now = Math.floor(Date.now() / 1000);
+  // An app is known by its number or by its client id, and older servers take the number only as a number.
+  const claims = { iss: Number(appId) || appId, iat: now - LEEWAY_SECONDS, exp: now + LEEWAY_SECONDS };
+  const content = [{ alg: 'RS256', typ: 'JWT' }, claims]
+    .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
+    .join('.');
+  return `${content}.${sign('sha256', Buffer.from(content), readKey(privateKey)).toString('base64url')}`;
+}
+
+/** Takes PEM as it is, with `\n` written out, or in base64. */
+function readKey(written: string): KeyObject {
+  const pem = written.includes('-----BEGIN') ? written : Buffer.from(written, 'base64').toString();
+  const key = parsePem(pem.replace(/(\\r)?\\n/g, '\n').trim());
+  if (key?.asymmetricKeyType === 'rsa') return key;
+  throw new Misconfiguration(
+    'forge.private_key is not an RSA private key.',
+    "Give the whole text of the app's .pem file, not its path. In a .env, put it in quotes or on one line.",
+  );
+}
+
+function parsePem(pem: string): KeyObject | undefined {
+  try {
+    return createPrivateKey(pem);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,59 @@
+import { issueLinearToken } from '../../adapters/boards/linear/oauth.ts';
+import type { LinearSettings } from '../../adapters/boards/linear/scope.ts';
+import { type Grant, RenewedToken } from '../../adapters/credentials/renewed-token.ts';
+import type { TokenSource } from '../../adapters/credentials/token-source.ts';
+import { issueInstallationToken } from '../../adapters/forges/github/app.ts';
+import type { RateBudget } from '../../core/ports/rate-budget.ts';
+import type { ForgeSettings, Secrets } from '../../core/settings.ts';
+import { Memo } from './memo.ts';
+
+export interface SignIn {
+  /** The key or secret that the workflow gives. */
+  secret: string;
+  token: TokenSource;
+}
+
+/** Chooses how to sign in to each service. All that signs in the same way in this process shares one token. */
+export class SignIns {
+  private readonly sources = new Memo<TokenSource>();
+  private readonly renewed: RenewedToken[] = [];
+  private readonly budgetOf: (service: string) => RateBudget;
+
+  constructor(budgetOf: (service: string) => RateBudget) {
+    this.budgetOf = budgetOf;
+  }
+
+  linear(settings: LinearSettings, secrets: Secrets): SignIn {
+    if ('apiKey' in settings) return fixed(secrets.require(settings.apiKey));
+    const { endpoint, oauth } = settings;
+    const clientSecret = secrets.require(oauth.clientSecret);
+    const client = { ...oauth, clientSecret, endpoint, rateBudget: this.budgetOf('Linear') };
+    return { secret: clientSecret, token: this.renewing(client, issueLinearToken) };
+  }
+
+  github(settings: Extract<ForgeSettings, { kind: 'github' }>, secrets: Secrets): SignIn {
+    if ('token' in settings) return fixed(secrets.require(settings.token));
+    const { repo, apiUrl, app } = settings;
+    const privateKey = secrets.require(app.privateKey);
+    // An app's own allowance is apart from its installation's, and git needs tokens even when the latter is spent.
+    const client = { ...app, privateKey, repo, apiUrl, rateBudget: this.budgetOf('GitHub sign-in') };
+    return { secret: privateKey, token: this.renewing(client, issueInstallationToken) };
+  }
+
+  /** For redaction. */
+  tokens(): string[] {
+    return this.renewed.flatMap((token) => token.recent);
+  }
+
+  private renewing<Client>(client: Client, issue: (client: Client) => Promise<Grant>): TokenSource {
+    return this.sources.get(client, () => {
+      const token = new RenewedToken(() => issue(client));
+      this.renewed.push(token);
+      return token.source;
+    });
+  }
+}
+
+function fixed(secret: string): SignIn {
+  return { secret, token: async () => secret };
+}
