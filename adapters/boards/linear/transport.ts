@@ -11,8 +11,9 @@ const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 
 /** Throws if a secret sent there could be read on its way. */
 export function insistOnHttps(endpoint: string): void {
-  const { protocol, hostname } = new URL(endpoint);
-  if (protocol !== 'https:' && !LOOPBACK.includes(hostname)) throw wrongEndpoint('is not an https URL');
+  const url = URL.canParse(endpoint) ? new URL(endpoint) : undefined;
+  const isSafe = url?.protocol === 'https:' || (url?.protocol === 'http:' && LOOPBACK.includes(url.hostname));
+  if (!isSafe) throw wrongEndpoint('is not an https URL');
 }
 
 export function wrongEndpoint(problem: string): Misconfiguration {
