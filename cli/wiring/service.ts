@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { BullQueue } from '../../adapters/redis/queue.ts';
+import { redisRateBudget } from '../../adapters/redis/rate-budget.ts';
 import { RedisRunStore } from '../../adapters/redis/run-store.ts';
 import { formatDiagnostic, isError } from '../../config/diagnostics.ts';
 import { type Loaded, loadWorkflow } from '../../config/load.ts';
@@ -15,6 +16,7 @@ import type { Base } from './base.ts';
 import { Closers } from './closers.ts';
 import { type Control, prepareControl } from './control.ts';
 import { openRedis } from './redis.ts';
+import { SignIns } from './sign-ins.ts';
 import { vetWorker, wireWorker } from './worker.ts';
 
 export type Role = 'all' | 'control' | 'worker';
@@ -51,7 +53,8 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   const { file, dataDir, role, env } = options;
   const { loaded, warnings } = await loadOrRefuse(file, env);
   let { secrets } = loaded;
-  const redact = redactor(() => secrets.values());
+  const signIns = new SignIns((service) => redisRateBudget(redis, prefix, service));
+  const redact = redactor(() => [...secrets.values(), ...signIns.tokens()]);
   const log = await options.createLog(redact);
   for (const warning of warnings) log.warn({}, warning);
 
@@ -71,7 +74,21 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   secrets = workflow.secrets;
   const clock = { now: Date.now };
   const runs = new RedisRunStore(redis, prefix, clock);
-  const base: Base = { workflow, secrets, redis, health, prefix, queue, runs, dataDir, env, clock, redact, log };
+  const base: Base = {
+    workflow,
+    secrets,
+    signIns,
+    redis,
+    health,
+    prefix,
+    queue,
+    runs,
+    dataDir,
+    env,
+    clock,
+    redact,
+    log,
+  };
 
   const control = role === 'worker' ? null : await prepareControl(base, options.port, closers);
   if (control) vetters.push((next) => control.adapters.vet(next.workflow.settings, next.secrets));
