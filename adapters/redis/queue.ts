@@ -7,6 +7,9 @@ import { type Keys, keysFor } from './keys.ts';
 
 const WAKES_AT_ONCE = 8;
 
+/** A full worker stops asking for jobs, and would miss a raised limit. The global limit keeps this slot empty. */
+const SPARE_SLOTS = 1;
+
 /** A dead worker's job is taken over after the lock and up to two checks. The store counts attempts, not BullMQ. */
 const RECOVERY = { lockDuration: 6_000, stalledInterval: 1_000, maxStalledCount: Number.MAX_SAFE_INTEGER };
 
@@ -46,17 +49,20 @@ export class BullQueue implements Queue {
   }
 
   async dispatch(runId: string, issue: Pick<Issue, 'priority' | 'createdAt'>): Promise<void> {
-    await this.runs.add('run', runId, { jobId: `run-${runId}`, priority: priorityOf(issue) });
+    const [jobId, priority] = [`run-${runId}`, priorityOf(issue)];
+    const job = await this.runs.getJob(jobId);
+    if (!job) await this.runs.add('run', runId, { jobId, priority });
+    else if (job.priority !== priority) await job.changePriority({ priority });
   }
 
   async setRunLimit(limit: number): Promise<void> {
     this.runLimit = limit;
     await this.runs.setGlobalConcurrency(limit);
-    for (const worker of this.runWorkers) worker.concurrency = limit;
+    for (const worker of this.runWorkers) worker.concurrency = limit + SPARE_SLOTS;
   }
 
   consumeRuns(work: (runId: string) => Promise<'finished' | 'unfinished'>): Consumer {
-    const worker = this.openWorker(this.runs, this.runLimit, async (job, token) => {
+    const worker = this.openWorker(this.runs, this.runLimit + SPARE_SLOTS, async (job, token) => {
       if ((await work(job.data)) === 'finished') return;
       await job.moveToWait(token);
       throw new WaitingError();
