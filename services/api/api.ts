@@ -1,5 +1,5 @@
-import { Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
+import { type Context, Hono } from 'hono';
+import { methodNotAllowed } from 'hono/method-not-allowed';
 import { secureHeaders } from 'hono/secure-headers';
 import { Outage, Refusal } from '../../core/errors.ts';
 import type { Log } from '../../core/ports/log.ts';
@@ -11,8 +11,6 @@ import { pullRoutes } from './pull-routes.ts';
 import { runRoutes } from './run-routes.ts';
 import { taskRoutes } from './task-routes.ts';
 
-const BODY_BYTES = 1024 * 1024;
-
 function asApiError(error: Error, log: Log): ApiError {
   if (error instanceof ApiError) return error;
   if (error instanceof Refusal) return new ApiError(400, 'invalid_request', `${error.message} ${error.fix}`);
@@ -21,34 +19,48 @@ function asApiError(error: Error, log: Log): ApiError {
   return new ApiError(500, 'internal_error', "Drover itself failed. The server's log has the details.");
 }
 
+function respondWith(context: Context, { status, code, message }: ApiError): Response {
+  if (status === 401) context.header('www-authenticate', 'Bearer');
+  return context.json({ error: { code, message } }, status);
+}
+
+function wrongMethod(context: Context, methods: string[]): Response {
+  const allowed = methods.join(', ');
+  context.header('allow', allowed);
+  return respondWith(context, new ApiError(405, 'method_not_allowed', `This route takes ${allowed}.`));
+}
+
 export function createApi(parts: ApiParts): Hono {
-  const { token, board, queue, log } = parts;
+  const { token, board, queue, clock, log } = parts;
   const requireReady = () => {
     if (!parts.isReady()) throw new Outage('Redis', 'Drover is waiting for it');
   };
-  const tooLarge = () => {
-    throw new ApiError(413, 'too_large', 'The body is larger than 1 MiB.');
-  };
   const noBoard = new Hono().all('*', () => notFound('built-in board, since `tracker.kind` is not `local`'));
 
-  return new Hono()
+  const app = new Hono();
+  return app
     .use(secureHeaders({ strictTransportSecurity: false, contentSecurityPolicy: { defaultSrc: ["'none'"] } }))
+    .use(methodNotAllowed({ app, onMethodNotAllowed: wrongMethod }))
     .get('/healthz', (context) => {
       requireReady();
       return context.json({ ok: true });
     })
     .get('/', signIn(token))
-    .use('/api/*', requireToken(token), bodyLimit({ maxSize: BODY_BYTES, onError: tooLarge }), (_, next) => {
+    .use('/api/*', requireToken(token), (_, next) => {
       requireReady();
       return next();
+    })
+    .post('/api/v1/refresh', async (context) => {
+      await queue.requestPoll();
+      const requested_at = new Date(clock.now()).toISOString();
+      return context.json({ queued: true, coalesced: false, requested_at, operations: ['poll', 'reconcile'] }, 202);
     })
     .route('/api/v1/tasks', taskRoutes(parts))
     .route('/api/v1/runs', runRoutes(parts))
     .route('/api/v1/pulls', pullRoutes(parts))
     .route('/api/v1/board/issues', board ? boardRoutes(board, queue) : noBoard)
-    .notFound((context) => notFound(`route for ${context.req.method} ${context.req.path}`))
-    .onError((error, context) => {
-      const { status, code, message } = asApiError(error, log);
-      return context.json({ error: { code, message } }, status);
-    });
+    .notFound((context) =>
+      respondWith(context, new ApiError(404, 'not_found', `There is no route ${context.req.path}.`)),
+    )
+    .onError((error, context) => respondWith(context, asApiError(error, log)));
 }

@@ -1,4 +1,5 @@
 import type { BuiltInBoard } from '../../core/ports/board.ts';
+import type { Clock } from '../../core/ports/clock.ts';
 import type { LocalForge } from '../../core/ports/forge.ts';
 import type { Log } from '../../core/ports/log.ts';
 import type { Queue } from '../../core/ports/queue.ts';
@@ -16,5 +17,6 @@ export interface ApiParts {
   localForge(repoUrl: string): LocalForge | null;
   isReady(): boolean;
   token: string;
+  clock: Clock;
   log: Log;
 }

@@ -35,20 +35,23 @@ export function runRoutes({ runs }: ApiParts): Hono {
       ...query,
       cursor: context.req.header('last-event-id') ?? query.cursor,
     });
-    const read = async (after: number) => (await runs.journal(id, after, limit)) ?? notFound(`run ${id}`);
+    const read = async (after: number) => {
+      const { entries, ended } = (await runs.journal(id, after, limit + 1)) ?? notFound(`run ${id}`);
+      return { events: entries.slice(0, limit).map(eventView), hasMore: entries.length > limit, ended };
+    };
     const first = await read(cursor);
     if (!context.req.header('accept')?.includes('text/event-stream')) {
-      const next = first.entries.length === limit ? cursor + limit : null;
-      return context.json({ events: first.entries.map(eventView), next });
+      return context.json({ events: first.events, next: first.hasMore ? cursor + limit : null });
     }
+    // An `EventSource` reconnects whenever a stream ends, until it gets this status.
+    if (first.ended && first.events.length === 0) return context.body(null, 204);
 
     return streamSSE(context, async (stream) => {
       for (let after = cursor; !stream.aborted; ) {
-        const { entries, ended } = await read(after);
-        for (const entry of entries)
-          await stream.writeSSE({ id: String(entry.seq), data: JSON.stringify(eventView(entry)) });
-        after += entries.length;
-        if (entries.length === limit) continue;
+        const { events, hasMore, ended } = await read(after);
+        for (const event of events) await stream.writeSSE({ id: String(event.seq), data: JSON.stringify(event) });
+        after += events.length;
+        if (hasMore) continue;
         if (ended) return;
         await setTimeout(FOLLOW_MS);
       }
