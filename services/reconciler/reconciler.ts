@@ -8,7 +8,7 @@ import type { Consumer, Queue } from '../../core/ports/queue.ts';
 import type { Leases, StoredTask, TaskStore } from '../../core/ports/store.ts';
 import type { LiveWorkflow } from '../../core/settings.ts';
 import { decide } from '../../core/task/decide.ts';
-import type { Decision, Facts } from '../../core/task/draft.ts';
+import { type Decision, Draft, type Facts } from '../../core/task/draft.ts';
 import type { Effect, EffectResult } from '../../core/task/effect.ts';
 import { mustKnowMover } from '../../core/task/position.ts';
 import { settle } from '../../core/task/settle.ts';
@@ -19,6 +19,7 @@ import type { Redact } from '../../support/redact.ts';
 import { perform } from './perform.ts';
 
 const SWEEP_MS = 500;
+const RETRY_MS = 5_000;
 
 export interface ReconcilerParts {
   workflow: LiveWorkflow;
@@ -37,7 +38,9 @@ export async function startReconciler(parts: ReconcilerParts): Promise<Consumer>
   const stopping = new AbortController();
   // A task that someone else holds stays due, so the sweep comes back to it.
   const consumer = queue.consumeWakes(async (taskId) => {
-    await leases.hold(`task:${taskId}`, (lost) => reconcile(parts, taskId, AbortSignal.any([lost, stopping.signal])));
+    await leases.hold(`task:${taskId}`, (lost) =>
+      reconcile(parts, taskId, AbortSignal.any([lost, stopping.signal])).catch((error) => putOff(parts, taskId, error)),
+    );
   });
 
   const reportSweep = (err: unknown) => log.error({ err }, 'The sweep failed.');
@@ -90,6 +93,22 @@ async function reconcile(parts: ReconcilerParts, taskId: string, signal: AbortSi
   }
 }
 
+/** A task that could not be decided on stays as it is. If it also stayed due, every sweep would fail on it again. */
+async function putOff(parts: ReconcilerParts, taskId: string, error: unknown): Promise<void> {
+  const stored = await parts.store.load(taskId);
+  if (!stored) return;
+  const draft = new Draft(factsOf(parts, stored));
+  const log = logFor(parts, stored, draft.task);
+  if (error instanceof Outage) log.warn({}, error.message);
+  else log.error({ err: error }, 'The task could not be reconciled, and will be tried again.');
+  draft.wakeAt(Math.max(namedRetry(error), draft.facts.now + RETRY_MS));
+  await parts.store.save(stored, draft.decision);
+}
+
+function namedRetry(error: unknown): number {
+  return (error instanceof Outage && error.retryAt) || 0;
+}
+
 function factsOf({ workflow, clock }: ReconcilerParts, stored: StoredTask): Facts {
   return {
     ...stored,
@@ -122,8 +141,7 @@ async function attempt(parts: ReconcilerParts, stored: StoredTask, task: Task, e
     const tries = (task.outages[effect.service]?.tries ?? 0) + 1;
     const isExpected = error instanceof Outage || error instanceof Refusal;
     log.warn({ effect: effect.kind, tries, ...(isExpected ? {} : { err: error }) }, message);
-    const named = error instanceof Outage ? error.retryAt : undefined;
-    return { kind: 'postponed', message, retryAt: Math.max(named ?? 0, clock.now() + backoffMs(tries)) };
+    return { kind: 'postponed', message, retryAt: Math.max(namedRetry(error), clock.now() + backoffMs(tries)) };
   }
 }
 
