@@ -56,3 +56,12 @@ export async function startModel(script) {
   onTestFinished(() => server.close());
   return { url: server.url, requests, steps };
 }
+
+/** One reply that makes the calls of several. */
+export const together = (...replies) => ({ calls: replies.flatMap(({ calls }) => calls) });
+
+/** A step, or a whole script, that adds a file and finishes. So each run costs exactly one request. */
+export const deliver = (request) => together(write(`change-${request.messages.length}.txt`, 'Changed.\n'), finish());
+
+/** The identifier of the issue that a request is about. */
+export const issueOf = (request) => /\b[A-Z]+-\d+\b/.exec(request.messages[0].text)[0];
