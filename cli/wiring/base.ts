@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Redis } from 'ioredis';
 import { HostGit } from '../../adapters/git/host-git.ts';
+import type { RedisHealth } from '../../adapters/redis/health.ts';
 import type { Clock } from '../../core/ports/clock.ts';
 import type { Git, GitLogin, Mirror } from '../../core/ports/git.ts';
 import type { Log } from '../../core/ports/log.ts';
@@ -8,12 +9,15 @@ import type { Queue } from '../../core/ports/queue.ts';
 import type { RunStore } from '../../core/ports/store.ts';
 import type { LiveWorkflow, RepoSettings, Secrets } from '../../core/settings.ts';
 import type { Redact } from '../../support/redact.ts';
+import type { SignIns } from './sign-ins.ts';
 
 /** What both roles stand on. */
 export interface Base {
   workflow: LiveWorkflow;
   secrets: Secrets;
+  signIns: SignIns;
   redis: Redis;
+  health: RedisHealth;
   prefix: string;
   queue: Queue;
   runs: RunStore;
@@ -24,13 +28,17 @@ export interface Base {
   log: Log;
 }
 
-function loginFor({ url, login, forge }: RepoSettings, secrets: Secrets): GitLogin | null {
+async function loginFor(
+  { secrets, signIns }: Base,
+  { url, login, forge }: RepoSettings,
+  refused: GitLogin | null | undefined,
+): Promise<GitLogin | null> {
   if (login) {
     const [username = '', password = ''] = secrets.require(login).split(':').map(decodeURIComponent);
     return { username, password };
   }
-  const takesToken = forge.kind === 'github' && /^https?:/.test(url);
-  return takesToken ? { username: 'x-access-token', password: secrets.require(forge.token) } : null;
+  if (forge.kind !== 'github' || !/^https?:/.test(url)) return null;
+  return { username: 'x-access-token', password: await signIns.github(forge, secrets).token(refused?.password) };
 }
 
 export function gitOf({ dataDir }: Base): Git {
@@ -40,6 +48,6 @@ export function gitOf({ dataDir }: Base): Git {
 export function mirrorOf(base: Base, repo: RepoSettings): Mirror {
   return gitOf(base).mirror({
     url: repo.url,
-    login: async () => loginFor(repo, base.secrets),
+    login: (refused) => loginFor(base, repo, refused),
   });
 }
