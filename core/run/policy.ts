@@ -3,8 +3,14 @@ import type { FileChange } from '../ports/git.ts';
 import type { Permissions } from '../settings.ts';
 import type { ApprovalRequest } from './outcome.ts';
 
+/** Without the flag, a line break in a file's name would take it out of every `**`. */
+const MATCHING = { dot: true, flags: 's' };
+
+/** A glob starts at the top of the repository, with or without a slash, and covers all that is in a folder it names. */
 export function matchesAny(path: string, globs: readonly string[]): boolean {
-  return globs.some((glob) => picomatch.isMatch(path, [glob, `${glob.replace(/\/+$/, '')}/**`], { dot: true }));
+  return globs
+    .map((glob) => glob.replace(/^\/+|\/+$/g, '') || '**')
+    .some((glob) => picomatch.isMatch(path, [glob, `${glob}/**`], MATCHING));
 }
 
 /** What differs between the commit and each side of a merge, and what each side had changed since they forked. */

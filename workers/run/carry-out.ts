@@ -20,10 +20,12 @@ export async function carryOut(run: Run): Promise<Outcome> {
   const model = await failingAs('model_failed', () => run.model(run.spec.model));
   const repository = await repositoryFacts(source);
   return withSandbox(run, async (sandbox) => {
-    const bench = { source, repository, workspace: await prepare(run, source, sandbox) };
-    const outcome = await workAndDeliver(run, bench, new Session(run, bench, model));
-    await runClosingHooks(run, sandbox);
-    return outcome;
+    try {
+      const bench = { source, repository, workspace: await prepare(run, source, sandbox) };
+      return await workAndDeliver(run, bench, new Session(run, bench, model));
+    } finally {
+      if (!run.signal.aborted) await runClosingHooks(run, sandbox);
+    }
   });
 }
 

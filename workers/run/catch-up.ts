@@ -1,6 +1,7 @@
 /** Brings what others have pushed into the workspace, and tells the agent. Both are safe to repeat. */
 
 import type { JournalEvent } from '../../core/run/journal.ts';
+import { aside } from './briefing.ts';
 import type { Run } from './run.ts';
 import type { Source } from './source.ts';
 import type { Workspace } from './workspace.ts';
@@ -19,8 +20,7 @@ export async function catchUp({ spec, recorder }: Run, source: Source, workspace
 
   const { conflicts, write } = await workspace.moveOnto(target, spec.branch);
   const situation = `${source.branchSha ? 'The remote branch has new commits' : 'The pull request was merged'}, so your unpushed changes now sit, uncommitted, on top of ${target}.`;
-  const event: JournalEvent =
-    conflicts.length > 0 ? askToResolve(situation, conflicts) : { type: 'aside', data: { text: situation } };
+  const event: JournalEvent = conflicts.length > 0 ? askToResolve(situation, conflicts) : aside(situation);
   await recorder.write({ ...write, events: [event] });
 }
 

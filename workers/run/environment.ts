@@ -98,7 +98,7 @@ export async function runOrFail(run: Run, sandbox: Sandbox, commands: readonly O
   return [...new Set(hosts)];
 }
 
-/** The run has its outcome by now, and nothing that these hooks do may cost it that. */
+/** These run after a failure too. Nothing that they do may change how the run ends. */
 export async function runClosingHooks(run: Run, sandbox: Sandbox): Promise<void> {
   const { afterRun, beforeRemove } = run.spec.hooks;
   for (const command of [...hook(run, 'after_run', afterRun), ...hook(run, 'before_remove', beforeRemove)]) {

@@ -37,7 +37,13 @@ echo "$snapshot"`;
 /** Standard input names what to pack and, after `^`, what to leave out. */
 export const PACK = 'git pack-objects --revs --stdout --quiet';
 
-/** Ignored files stay. Files that were added despite being ignored stay added. */
+/** Prints nothing unless the clone holds all that `$SNAPSHOT` reaches. */
+export const IS_WHOLE = 'if git rev-list --objects --quiet "$SNAPSHOT" --not "$BASE_SHA"; then echo yes; fi';
+
+/**
+ * Ignored files stay. Files that were added despite being ignored stay added. A merge in progress stays staged, or
+ * `git restore .` would take the base's side out of a commit that still claims to have merged it.
+ */
 export const RESTORE = `
 rm -f .git/index.lock
 git symbolic-ref HEAD "refs/heads/$BRANCH"
@@ -47,7 +53,20 @@ git read-tree --reset -u "$TREE"
 git ls-files -z --cached --ignored --exclude-standard >.git/drover-forced
 git reset --quiet
 [ ! -s .git/drover-forced ] || git --literal-pathspecs add --force --pathspec-from-file=.git/drover-forced --pathspec-file-nul
-[ -z "$MERGE_SHA" ] || echo "$MERGE_SHA" >.git/MERGE_HEAD`;
+[ -z "$MERGE_SHA" ] || { git read-tree --reset "$TREE"; git update-index -q --refresh; echo "$MERGE_SHA" >.git/MERGE_HEAD; }`;
+
+const STAGE_ASIDE = `
+export GIT_INDEX_FILE="$PWD/.git/drover-index"
+cp -p .git/index "$GIT_INDEX_FILE"
+git add --all --ignore-errors 2>/dev/null || true`;
+
+/** Prints the tree of the files as they are, for `ROLL_BACK`. */
+export const MARK = `${STAGE_ASIDE}
+git write-tree`;
+
+/** Puts all files but ignored ones back as they are in `$TREE`. The index and the head are left as they are. */
+export const ROLL_BACK = `${STAGE_ASIDE}
+git read-tree --reset -u "$TREE"`;
 
 /** Prints the files and folders that `$TREE` lacks and git does not ignore. */
 export const STRAYS = `
@@ -65,10 +84,14 @@ const UNLESS_CONFLICTED = '>&2 || [ -n "$(git ls-files --unmerged)" ]';
 
 /**
  * Applies the difference between `$START` and `$TREE` on top of `$TARGET`, and prints the paths that conflict. A
- * merge would bring back commits that a person has rebased or squashed away. A merge of the base stays in progress.
+ * merge would bring back commits that a person has rebased or squashed away.
+ *
+ * The work's own merge of the base stays in progress, unless `$TARGET` lacks some of the base that `$START` had: the
+ * difference does not hold that part, so the result would claim to merge it and in fact undo it.
  */
 export const MOVE_ONTO = `
 merged=$(git merge-base "$BASE_SHA" "$HEAD_SHA" $MERGE_SHA) || true
+git merge-base --is-ancestor "$(git merge-base "$BASE_SHA" "$START")" "$TARGET" 2>/dev/null || merged=
 work=$(git commit-tree -p "$START" -m 'Work in progress' "$TREE")
 git add --all
 git reset --quiet --hard "$TARGET"

@@ -18,6 +18,10 @@ export function objection(message: string, detail: string, remedy: string): Obje
   };
 }
 
+function submodulePaths(gitmodules: string): string[] {
+  return Array.from(gitmodules.matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm), ([, path = '']) => path);
+}
+
 /** What git itself can show to be wrong, whatever the agent claims. */
 export async function objectionToCommit(run: Run, bench: Bench, candidate: Candidate, denied: readonly string[]) {
   const { mirror, base, baseSha } = bench.source;
@@ -34,7 +38,7 @@ export async function objectionToCommit(run: Run, bench: Bench, candidate: Candi
   if (denied.length > 0) {
     return objection('`permissions.paths` forbids changes to some files.', denied.join('\n'), 'Undo those changes.');
   }
-  const modules = (await mirror.readFile(tree, '.gitmodules')) ?? '';
+  const modules = submodulePaths((await mirror.readFile(tree, '.gitmodules')) ?? '');
   const nested = changes.filter(({ path, content }) => content?.mode === SUBMODULE_MODE && !modules.includes(path));
   if (nested.length === 0) return null;
   const message = 'Some folders are git repositories of their own, so their files would not be pushed.';

@@ -37,7 +37,8 @@ export async function runGit(
 ): Promise<Buffer> {
   const { exitCode, stdout, stderr } = await sandbox.exec({
     argv: ['sh', '-ec', script],
-    env: { ...SETTINGS_ENV, ...env },
+    // With .git deleted, git would otherwise go on to whatever repository a host sandbox happens to lie in.
+    env: { ...SETTINGS_ENV, GIT_DIR: '.git', ...env },
     stdin,
     timeoutMs: TIMEOUT_MS,
     maxOutputBytes: MAX_PACK_BYTES,

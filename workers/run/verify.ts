@@ -4,8 +4,9 @@ import type { CheckResult, Evidence } from '../../core/run/outcome.ts';
 import type { Check } from '../../core/settings.ts';
 import { duration, shortSha } from '../../core/text/format.ts';
 import { agentNetwork, commandsForNewClone, runCommand, withSandbox } from './environment.ts';
+import { MARK, ROLL_BACK } from './git-scripts.ts';
 import type { Run } from './run.ts';
-import { clone } from './sandbox-git.ts';
+import { clone, GitScriptError, runGit } from './sandbox-git.ts';
 import type { Source } from './source.ts';
 
 export type CheckRecord = EntryOf<'check'>['data'];
@@ -47,15 +48,26 @@ async function runChecks(run: Run, source: Source, sha: string): Promise<CheckRe
   return records;
 }
 
-/** A failing check gets one more try. If that passes, the output kept is the failure's. */
+/** Returns a function that puts the files back as they are now, and says whether it could. */
+async function markFiles(sandbox: Sandbox): Promise<() => Promise<boolean>> {
+  const orNull = (error: unknown) => (error instanceof GitScriptError ? null : Promise.reject(error));
+  const tree = (await runGit(sandbox, MARK, {}).catch(orNull))?.toString().trim();
+  return async () => tree !== undefined && (await runGit(sandbox, ROLL_BACK, { TREE: tree }).catch(orNull)) !== null;
+}
+
+/**
+ * A failing check gets one more try, on the same files: a formatter that mends what it complains of would otherwise
+ * pass on files that are not in the commit. The output kept is the first try's.
+ */
 async function runCheck({ clock, log }: Run, sandbox: Sandbox, check: Check): Promise<Omit<CheckRecord, 'sha'>> {
   const attempt = async () => {
     const startedAt = clock.now();
     const result = await runCommand(sandbox, { script: check.run, timeoutMs: check.timeoutMs });
     return { ...result, ms: clock.now() - startedAt };
   };
+  const rollBack = await markFiles(sandbox);
   const first = await attempt();
-  const last = first.ok ? first : await attempt();
+  const last = !first.ok && (await rollBack()) ? await attempt() : first;
   const result = first.ok ? 'passed' : last.ok ? 'flaky' : 'failed';
   log.info({}, `Check ${result} in ${duration(last.ms)}: ${check.run}`);
   return { command: check.run, result, ms: last.ms, output: first.output };

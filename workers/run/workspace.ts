@@ -32,10 +32,14 @@ export class Workspace {
     return new Workspace(sandbox, source, { ...state, branch, conflicted: false, bytes: 0 });
   }
 
-  /** Brings a checkpoint's objects into a clone. `restore` then brings back its files. */
-  static async from(sandbox: Sandbox, source: Source, state: Checkpoint, packs: Uint8Array[]): Promise<Workspace> {
-    for (const pack of packs) await runGit(sandbox, scripts.UNPACK, {}, pack);
-    return new Workspace(sandbox, source, state);
+  /**
+   * Brings a checkpoint's objects into a clone. `restore` then brings back its files. Null if the history that it
+   * was built on is no longer in the repository.
+   */
+  static async from(sandbox: Sandbox, source: Source, state: Checkpoint, packs: Uint8Array[]) {
+    const workspace = new Workspace(sandbox, source, state);
+    for (const pack of packs) await workspace.git(scripts.UNPACK, {}, pack);
+    return (await workspace.git(scripts.IS_WHOLE, { SNAPSHOT: state.snapshot })).length > 0 ? workspace : null;
   }
 
   get state(): Readonly<Checkpoint> {
@@ -54,12 +58,16 @@ export class Workspace {
     return true;
   }
 
-  /** Keeps what an operator's command left behind out of the agent's work: new files are ignored, edits undone. */
-  async disown(): Promise<void> {
+  /**
+   * Keeps what an operator's command left behind out of the agent's work: new files are ignored, edits undone.
+   * Returns the paths that are now ignored.
+   */
+  async disown(): Promise<string[]> {
     const strays = pathsIn(await this.git(scripts.STRAYS));
     const patterns = strays.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}\n`);
     if (strays.length > 0) await this.git(scripts.IGNORE, {}, Buffer.from(patterns.join('')));
     await this.discardChanges();
+    return strays;
   }
 
   async pathsChangedFromBase(): Promise<string[]> {

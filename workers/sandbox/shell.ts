@@ -2,10 +2,11 @@ import type { CommandResult, Output, Sandbox } from '../../core/ports/sandbox.ts
 import { count, duration } from '../../core/text/format.ts';
 import { printable } from '../../support/terminal.ts';
 
-/** Images need only have `sh`. Where there is bash, a strict script also fails when any part of a pipe does. */
+/** Images need only have `sh`. A strict script also fails when any part of a pipe does, if the shell can tell. */
 const LAUNCHERS = {
   plain: 'command -v bash >/dev/null && exec bash -c "$1"; exec sh -c "$1"',
-  strict: 'command -v bash >/dev/null && exec bash -eo pipefail -c "$1"; exec sh -ec "$1"',
+  strict:
+    'for shell in bash sh; do "$shell" -o pipefail -c : 2>/dev/null && exec "$shell" -eo pipefail -c "$1"; done; exec sh -ec "$1"',
 };
 
 export interface ShellResult {

@@ -1,7 +1,7 @@
 /** The journal, read as a conversation with a model. */
 
 import type { Message, ToolCall } from '../../../core/ports/model.ts';
-import { entriesOf, type JournalEntry } from '../../../core/run/journal.ts';
+import { entriesOf, type JournalEntry, type ToolResult } from '../../../core/run/journal.ts';
 
 const NOT_RUN = 'This call did not run, or was interrupted and undone. Make it again if you still need it.';
 const CUT_OFF = 'Your reply was cut off at the output limit, so this call did not run. Do it in smaller pieces.';
@@ -14,6 +14,11 @@ export function nextCall(runEntries: readonly JournalEntry[]): ToolCall | null {
   const results = entriesOf(since, 'tool_call');
   const isDropped = results.some(({ data }) => data.conclusion) || since.some(({ type }) => type === 'note');
   return isDropped ? null : (reply.data.message.toolCalls[results.length] ?? null);
+}
+
+export function resultsOfLatestReply(runEntries: readonly JournalEntry[]): ToolResult[] {
+  const since = runEntries.slice(runEntries.findLastIndex(({ type }) => type === 'model_call') + 1);
+  return entriesOf(since, 'tool_call').map(({ data }) => data);
 }
 
 /** The texts of the replies, since the last tool or note, that ran nothing. */

@@ -3,13 +3,17 @@
 import { z } from 'zod';
 import type { AgentSession } from '../../../../core/ports/agent.ts';
 import type { Conclusion, ToolResult } from '../../../../core/run/journal.ts';
+import { resultsOfLatestReply } from '../conversation.ts';
 import { problem, success, tool } from './tool.ts';
 
 const words = z.string().trim().min(1);
 
+/** A tool that calls this is not `readOnly`: a background process may have changed files since the last step. */
 async function conclude(session: AgentSession, conclusion: Conclusion, output: string): Promise<ToolResult> {
   if (await session.hasNotes())
     return problem('Not yet: a message has just come in. Act on it first, then call this again.');
+  if (resultsOfLatestReply(session.runEntries).some(({ isError }) => isError))
+    return problem('Not yet: an earlier call of this reply failed. Read its result first, then call this again.');
   return { ...success(output), conclusion };
 }
 
@@ -27,7 +31,7 @@ export const ask = tool({
   name: 'ask',
   description: 'Ask a person a question, and stop until they answer. Your files are kept.',
   schema: z.object({ question: words.describe('Markdown. Give the options, and the one that you recommend') }),
-  readOnly: true,
+  readOnly: false,
   run: ({ question }, session) => conclude(session, { kind: 'asked', question }, 'The question was posted.'),
 });
 
@@ -43,7 +47,6 @@ export const finish = tool({
       .optional()
       .describe('What you did about each review thread'),
   }),
-  // A background process may have changed files since the last step.
   readOnly: false,
   run({ summary, title, template, replies = [] }, session) {
     const report = { summary, title: title?.trim() || null, template: template?.trim() || null, replies };
