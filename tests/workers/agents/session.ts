@@ -1,0 +1,57 @@
+import { builtInAgent } from '../../../workers/agents/builtin/agent.ts';
+import { Toolbox } from '../../../workers/agents/builtin/toolbox.ts';
+import { openSandbox } from '../sandbox/harness.ts';
+
+/** A session on a real sandbox whose journal is a list. `replies` are as for the scripted model, or functions. */
+export async function openSession({ purpose = 'work', msLeft = 60_000 } = {}) {
+  const entries = [];
+  const inbox = [];
+  const requests = [];
+  const replies = [];
+  const record = (type, data) => void entries.push({ type, data, seq: entries.length + 1, at: 0 });
+  const toCall = ({ name, arguments: input }, index) => ({
+    id: `call-${entries.length}-${index}`,
+    name,
+    arguments: typeof input === 'string' ? input : JSON.stringify(input),
+  });
+
+  const session = {
+    spec: { purpose, branch: 'work', repo: { setup: null, checks: [] } },
+    repository: { base: 'main', subjects: [], pullRequestTemplate: null },
+    sandbox: await openSandbox('host'),
+    entries,
+    runEntries: entries,
+    msLeft: () => msLeft,
+    hasNotes: async () => inbox.length > 0,
+    async takeNotes() {
+      for (const text of inbox.splice(0)) record('note', { from: 'person', text });
+    },
+    remind: async (text) => record('aside', { text }),
+    async callModel(request) {
+      requests.push(request());
+      const reply = replies.shift();
+      const { text = '', calls = [], truncated = false } = typeof reply === 'function' ? reply() : reply;
+      record('model_call', { message: { role: 'assistant', text, toolCalls: calls.map(toCall) }, truncated });
+      return null;
+    },
+    async callTool({ id, name }, _readOnly, use) {
+      record('tool_call', { ...(await use()), callId: id, name });
+      return null;
+    },
+  };
+
+  return {
+    sandbox: session.sandbox,
+    inbox,
+    requests,
+    work(...script) {
+      replies.push(...script);
+      return builtInAgent.work(session);
+    },
+    async use(name, input) {
+      await new Toolbox(session).use(toCall({ name, arguments: input }, 0));
+      const { output, isError } = entries.at(-1).data;
+      return { output, isError };
+    },
+  };
+}
