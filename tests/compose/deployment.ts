@@ -7,6 +7,7 @@ import { onTestFinished } from 'vitest';
 import { packageFile } from '../../support/package-files.ts';
 import { freePort } from '../support/free-port.ts';
 import { scratchDir } from '../support/scratch.ts';
+import { removeImagesLabelled } from '../workers/sandbox/harness.ts';
 
 const BASE = process.env.DROVER_BASE_IMAGE || 'node:24-bookworm';
 
@@ -42,7 +43,7 @@ async function removeAllLabelled(label) {
   const filter = `--filter=label=${label}`;
   const containers = await docker('ps', '--all', '--quiet', filter);
   if (containers) await docker('rm', '--force', '--volumes', ...containers.split('\n'));
-  await docker('image', 'prune', '--all', '--force', filter);
+  await removeImagesLabelled(label);
 }
 
 /** docker-compose.yml under a name of its own. When the test ends, all that carries that name is removed. */

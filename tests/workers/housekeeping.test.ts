@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { keepInUse, unusedSince } from '../../support/folder-use.ts';
 import { startHousekeeping } from '../../workers/housekeeping.ts';
 import { mirrorOf } from '../adapters/git/fixtures.ts';
 import { finish, held, write } from '../e2e/support/model.ts';
@@ -84,6 +85,12 @@ describe('housekeeping', () => {
     step.release();
     const { runs } = await world.reaches(issue, 'review');
     expect((await world.events(runs[0].id)).filter(({ type }) => type === 'prepared')).toHaveLength(1);
+  });
+
+  it('spares a folder whose holder has slept and not yet marked it again', async () => {
+    const [asleep, dead] = [age(scratchDir(), DAY_MS), age(scratchDir(), DAY_MS)];
+    onTestFinished(keepInUse(asleep));
+    expect((await unusedSince(Date.now() - HOUR_MS, [asleep, dead]).next()).value).toBe(dead);
   });
 
   it('only logs its failures, and keeps caches for a day whatever the retention time', async () => {

@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { findDockerEngine } from '../../../support/docker-engine.ts';
 import { dockerLeftovers } from '../../../workers/sandbox/docker-leftovers.ts';
 import { hasDocker } from '../../support/docker.ts';
-import { createSandboxes, docker, openSandbox, run } from './harness.ts';
+import { createSandboxes, docker, openSandbox, removeImagesLabelled, run } from './harness.ts';
 
 const BASE = process.env.DROVER_BASE_IMAGE || 'node:24-bookworm';
 const LONG_AGO = 0;
@@ -23,9 +23,9 @@ async function ownCorner() {
       engine[list]({ ...options, filters: { ...filters, label: [label, ...(filters.label ?? [])] } });
   }
   const list = (...command) => lines(docker(...command, '--all', '--quiet', '--no-trunc', `--filter=label=${label}`));
-  onTestFinished(() => {
+  onTestFinished(async () => {
     for (const id of list('ps')) docker('rm', '--force', '--volumes', id);
-    docker('image', 'prune', '--all', '--force', `--filter=label=${label}`);
+    await removeImagesLabelled(label);
   });
   return {
     label,

@@ -1,10 +1,18 @@
 import { createServer } from 'node:http';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Misconfiguration, Refusal } from '../../../core/errors.ts';
 import { SandboxLost } from '../../../core/ports/sandbox.ts';
 import { hasDocker } from '../../support/docker.ts';
 import { listen } from '../gateway/servers.ts';
-import { containerOf, createSandboxes, docker, openSandbox, run, sandboxRequest } from './harness.ts';
+import {
+  containerOf,
+  createSandboxes,
+  docker,
+  openSandbox,
+  removeImagesLabelled,
+  run,
+  sandboxRequest,
+} from './harness.ts';
 
 const MIB = 2 ** 20;
 
@@ -20,13 +28,16 @@ async function deriveImage(script, ...instructions) {
   await (await openSandbox('docker')).close();
   const base = process.env.DROVER_BASE_IMAGE || 'node:24-bookworm';
   const id = docker('create', '--network=none', base, 'sh', '-c', script);
-  docker('start', '--attach', id);
   const image = `drover-test-${id.slice(0, 12)}`;
-  docker('commit', ...instructions.flatMap((line) => ['--change', line]), '--change', `LABEL ${image}=1`, id, image);
+  const label = ['--change', `LABEL ${image}=1`];
+  // Both stages of a build inherit the label, so that neither is left behind.
+  vi.stubEnv('DROVER_BASE_IMAGE', docker('commit', ...label, id));
+  docker('start', '--attach', id);
+  docker('commit', ...instructions.flatMap((line) => ['--change', line]), ...label, id, image);
   docker('rm', id);
   onTestFinished(() => {
-    const tags = docker('images', '--filter', `label=${image}`, '--format', '{{.Repository}}:{{.Tag}}');
-    docker('rmi', '--force', ...tags.split('\n').filter((tag) => !tag.includes('<none>')));
+    vi.unstubAllEnvs();
+    return removeImagesLabelled(image);
   });
   return image;
 }

@@ -4,6 +4,7 @@ import { onTestFinished } from 'vitest';
 import { SupervisedSandboxes } from '../../../workers/sandbox/sandboxes.ts';
 import { hasDocker } from '../../support/docker.ts';
 import { scratchDir } from '../../support/scratch.ts';
+import { until } from '../../support/until.ts';
 
 export const KINDS = [
   { kind: 'host', isAvailable: true },
@@ -44,6 +45,11 @@ export async function run(sandbox, command, options = {}) {
 
 export function docker(...args) {
   return execFileSync('docker', args, { encoding: 'utf8', stdio: 'pipe' }).trim();
+}
+
+/** The engine refuses to prune while it does so for someone else, so this may have to try again. */
+export async function removeImagesLabelled(label) {
+  await until(() => docker('image', 'prune', '--all', '--force', `--filter=label=${label}`));
 }
 
 /** The id of a run's container, running or not. Empty if there is none. */
