@@ -43,10 +43,8 @@ const bytes = text
   })
   .refine((size) => size >= 6 * 1024 ** 2, 'Expected a size with its unit, such as 512m or 4g, of at least 6m.');
 
-/** Braces keep an `||` or a comment in one command from reaching the next, and let a `cd` carry over. */
-const script = list(text).transform((commands) =>
-  commands.length > 1 ? commands.map((command) => `{\n${command}\n}`).join(' && ') : commands[0],
-);
+/** One script, so that a `cd` carries over. Joining with `&&` would turn the shell's `-e` off inside each command. */
+const script = list(text).transform((commands) => commands.join('\n(exit $?) || exit\n') || undefined);
 
 const branchName = text.regex(/^(?!-)[^\s~^:?*[\\]+$/, 'Expected the name of a branch, which cannot start with "-".');
 const repoName = text.regex(/^[\w.-]+\/[\w.-]+$/, 'Expected owner/name.');

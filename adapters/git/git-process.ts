@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { Misconfiguration, Outage, Refusal } from '../../core/errors.ts';
+import { isDiskFull } from '../../support/disk.ts';
 
 export interface GitCall {
   /** The subcommand and its arguments. */
@@ -55,10 +56,6 @@ export async function* streamGit(call: GitCall): AsyncGenerator<Uint8Array> {
 export function unexpectedFailure(args: readonly string[], { status, stderr }: Omit<GitResult, 'stdout'>): Error {
   if (isDiskFull(stderr)) return new Outage('Disk space', 'git has no room left to write its mirror');
   return new Error(`git ${args[0]} exited with status ${status}: ${stderr.trim()}`);
-}
-
-export function isDiskFull(stderr: string): boolean {
-  return /No space left on device|quota exceeded|Out of diskspace/i.test(stderr);
 }
 
 function start(call: GitCall) {

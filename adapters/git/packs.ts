@@ -1,8 +1,9 @@
 import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Refusal } from '../../core/errors.ts';
+import { isDiskFull } from '../../support/disk.ts';
 import type { BareRepository } from './bare-repository.ts';
-import { isDiskFull, unexpectedFailure } from './git-process.ts';
+import { unexpectedFailure } from './git-process.ts';
 import { isObjectId, objectId } from './notation.ts';
 import { excerpt } from './transfer-failures.ts';
 

@@ -1,5 +1,6 @@
 import { Outage, Refusal } from '../../core/errors.ts';
-import { type GitResult, isDiskFull } from './git-process.ts';
+import { isDiskFull } from '../../support/disk.ts';
+import type { GitResult } from './git-process.ts';
 import { localPathOf, serviceAt } from './remote-address.ts';
 
 const MAX_OUTPUT_CHARACTERS = 4000;

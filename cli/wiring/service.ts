@@ -11,6 +11,7 @@ import type { Log } from '../../core/ports/log.ts';
 import type { Queue } from '../../core/ports/queue.ts';
 import type { Workflow } from '../../core/settings.ts';
 import { plural } from '../../core/text/format.ts';
+import { startClock } from '../../support/clock.ts';
 import { type Redact, redactor } from '../../support/redact.ts';
 import type { Base } from './base.ts';
 import { Closers } from './closers.ts';
@@ -72,7 +73,7 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   const vet = async (next: Loaded) => void (await Promise.all(vetters.map((vetter) => vetter(next))));
   const workflow = closers.add(watchWorkflow(file, loaded, { env, log, vet }));
   secrets = workflow.secrets;
-  const clock = { now: Date.now };
+  const clock = startClock();
   const runs = new RedisRunStore(redis, prefix, clock);
   const base: Base = {
     workflow,

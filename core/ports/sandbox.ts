@@ -62,6 +62,8 @@ export interface Sandbox {
   writeFile(path: string, content: Uint8Array): Promise<void>;
   /** Nothing is allowed at first. Connections that were opened under the earlier policy are cut. */
   setNetwork(policy: NetworkPolicy): void;
+  /** Each allowed connection waits for `hook`, and fails if that does. Null removes it. */
+  beforeConnecting(hook: ((host: string) => Promise<void>) | null): void;
   /** The hosts tried since the last call of this method. */
   takeNetworkUse(): NetworkUse;
   /** Ends every process and removes every file. Never throws, and is safe to repeat. */

@@ -35,6 +35,8 @@ export type JournalEvent =
         ms: number;
       };
     }
+  /** The tool call in flight is about to connect to a host, so it must not be run again if it is cut short. */
+  | { type: 'reached_out'; data: { host: string } }
   | { type: 'tool_call'; data: ToolResult & { callId: string; name: string; ms: number } }
   /** The workspace's tree became a commit, which is not pushed yet. */
   | { type: 'committed'; data: { sha: string } }

@@ -13,6 +13,9 @@ export const PLAN_APPROVED_NOTE = 'Your plan is approved. You can change files n
 
 export const DENIED_PLAN_NOTE = 'Your plan was turned down. Propose a different one, or `ask` what is wanted.';
 
+export const UNKNOWN_OUTCOME =
+  'This call was cut short after it had used the network, and was not run again. What it did there is unknown, and its changes to files are undone. Find out before you repeat it.';
+
 export const CONFLICT_NOTE = 'The pull request conflicts with its base branch, so the base must be merged into it.';
 
 export function commentNote({ author, body }: Comment, edited: boolean): string {

@@ -28,6 +28,7 @@ class Declined extends Error {
 
 /** The only way out of one sandbox: an HTTP proxy that enforces a network policy and records what was tried. */
 export class Gateway {
+  beforeConnecting: ((host: string) => Promise<void>) | null = null;
   readonly #resolve: Resolver;
   /** Never listens: `serve` hands it connections. */
   readonly #server = createServer();
@@ -105,6 +106,7 @@ export class Gateway {
     try {
       const expired = new Promise<never>((_, reject) => attempt.signal.addEventListener('abort', reject));
       const addresses = await Promise.race([this.#admit(destination), expired]);
+      await this.beforeConnecting?.(policyEntry(destination));
       // The client's `close` event comes a moment after a new policy has cut it.
       if (client.destroyed) giveUp();
       const upstream = await dial(addresses, destination.port, attempt.signal);

@@ -2,7 +2,7 @@ import { entriesOf } from '../../core/run/journal.ts';
 import type { Outcome } from '../../core/run/outcome.ts';
 import { deliver } from './deliver.ts';
 import { runClosingHooks, withSandbox } from './environment.ts';
-import { type Bench, prepare } from './prepare.ts';
+import { type Bench, learnSetupHosts, prepare } from './prepare.ts';
 import { failingAs, type Run } from './run.ts';
 import { Session } from './session.ts';
 import { fetchSource, repositoryFacts } from './source.ts';
@@ -13,6 +13,7 @@ export async function carryOut(run: Run): Promise<Outcome> {
   await run.recorder.report({ stage: run.spec.purpose === 'verify' ? 'verifying' : 'preparing' });
   const source = await fetchSource(run);
   if (run.spec.purpose === 'verify') {
+    await learnSetupHosts(run, source);
     const { evidence } = await verify(run, source, source.branchSha ?? source.baseSha);
     return { kind: 'verified', evidence };
   }

@@ -18,7 +18,7 @@ export const UNPACK = 'git unpack-objects -q';
 
 /**
  * Prints the tree, the head and the merge head on a line. If they are not `$KNOWN`, a second line has a new commit
- * of the tree. The agent's own index and branch are left as they are.
+ * of the tree. Standard input has pathspecs for what to take. The agent's own index and branch are left as they are.
  */
 export const SNAPSHOT = `
 head=$(git rev-parse --verify HEAD) && git cat-file -e "$START" || exit ${BROKEN_REPOSITORY}
@@ -26,13 +26,19 @@ merge=$(git rev-parse --quiet --verify MERGE_HEAD) || true
 export GIT_INDEX_FILE="$PWD/.git/drover-index"
 rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"
 cp -p .git/index "$GIT_INDEX_FILE" 2>/dev/null || git read-tree HEAD
-git add --all
+git add --all --pathspec-from-file=- --pathspec-file-nul
 tree=$(git write-tree)
 echo "$tree $head $merge"
 [ "$tree $head $merge" != "$KNOWN" ] || exit 0
 snapshot=$(git commit-tree -p "$head" \${merge:+-p "$merge"} -p "$START" -m checkpoint "$tree" 2>/dev/null)
 git update-ref refs/drover/checkpoint "$snapshot"
 echo "$snapshot"`;
+
+/** Prints each changed file of more than a MiB, after `tracked:` or `new:`. */
+export const LARGE_FILES = `
+each='kind=$1; shift; for file; do [ ! -f "./$file" ] || [ "$(wc -c <"./$file")" -le 1048576 ] || printf "%s\\0" "$kind$file"; done'
+git ls-files -z --modified | xargs -0 sh -c "$each" sh tracked:
+git ls-files -z --others --exclude-standard | xargs -0 sh -c "$each" sh new:`;
 
 /** Standard input names what to pack and, after `^`, what to leave out. */
 export const PACK = 'git pack-objects --revs --stdout --quiet';

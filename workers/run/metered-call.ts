@@ -33,8 +33,8 @@ export async function meteredCall(
   deadline: AbortSignal,
 ): Promise<Spend | null> {
   const { spec, recorder, clock } = run;
-  const startedAt = clock.now();
-  const day = dayOf(startedAt);
+  const startedAt = clock.awake();
+  const day = dayOf(clock.now());
   const lastInput = entriesOf(recorder.entries, 'model_call').at(-1)?.data.usage.inputTokens ?? 0;
   const inputTokens = Math.max(estimateTokens(request), lastInput);
 
@@ -65,7 +65,7 @@ export async function meteredCall(
     truncated,
     usage,
     usd: model.price && cost.usd,
-    ms: clock.now() - startedAt,
+    ms: clock.awake() - startedAt,
   };
   await recorder.write({ events: [{ type: 'model_call', data }], charge: { day, spend: subtract(cost, reserved) } });
   return null;

@@ -1,6 +1,16 @@
-import { Outage } from '../../core/errors.ts';
+import { messageOf, Outage, Refusal } from '../../core/errors.ts';
 import { backoffMs, pause } from '../../support/backoff.ts';
+import { isDiskFull } from '../../support/disk.ts';
 import type { Run } from './run.ts';
+
+/** A full disk can show in any error: git's in a sandbox, a failed build's, or a file system's. */
+function asOutage(error: unknown): Outage | null {
+  if (error instanceof Outage) return error;
+  const output = error instanceof Refusal ? error.output : '';
+  return isDiskFull(`${messageOf(error)} ${output}`)
+    ? new Outage('Disk space', 'a disk is full. Free some space')
+    : null;
+}
 
 /** Tries `work` until no outage is in its way, and shows the outage as the task's reason meanwhile. */
 export async function despiteOutages<Result>(run: Run, work: () => Promise<Result>): Promise<Result> {
@@ -11,8 +21,9 @@ export async function despiteOutages<Result>(run: Run, work: () => Promise<Resul
       const result = await work();
       if (since !== undefined) await recorder.report();
       return result;
-    } catch (error) {
-      if (!(error instanceof Outage)) throw error;
+    } catch (cause) {
+      const error = asOutage(cause);
+      if (!error) throw cause;
       since ??= clock.now();
       log.warn({ failures }, error.message);
       await recorder.report({ outage: { message: error.message, since } });

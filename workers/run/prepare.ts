@@ -1,5 +1,6 @@
 import type { RepositoryFacts } from '../../core/ports/agent.ts';
 import type { Sandbox } from '../../core/ports/sandbox.ts';
+import { entriesOf, type JournalEvent } from '../../core/run/journal.ts';
 import { matchesAny } from '../../core/run/policy.ts';
 import { aside, LOST_WORK, openingWords, warningOfStrays } from './briefing.ts';
 import { catchUp, mergeBase } from './catch-up.ts';
@@ -11,6 +12,7 @@ import {
   runOrFail,
   setupCommand,
   setupNetwork,
+  withSandbox,
 } from './environment.ts';
 import type { Run } from './run.ts';
 import { clone } from './sandbox-git.ts';
@@ -33,7 +35,7 @@ export async function prepare(run: Run, source: Source, sandbox: Sandbox): Promi
 
   const workspace = await bringInWork(run, source, sandbox);
   await recorder.record(
-    { type: 'prepared', data: { base: source.base, baseSha: source.baseSha, hosts, ms: clock.now() - startedAt } },
+    prepared(source, hosts, clock.now() - startedAt),
     ...(await openingWords(run, source, workspace)),
   );
   await catchUp(run, source, workspace);
@@ -41,6 +43,19 @@ export async function prepare(run: Run, source: Source, sandbox: Sandbox): Promi
   strays.push(...(await setUpAgain(run, workspace)));
   if (strays.length > 0) await recorder.record(...warningOfStrays(run, strays));
   return workspace;
+}
+
+/** The checks may reach what setup reached on the base. A conversation that was lost does not say what that is. */
+export async function learnSetupHosts(run: Run, source: Source): Promise<void> {
+  const { recorder, clock } = run;
+  if (commandsForNewClone(run).length === 0 || entriesOf(recorder.entries, 'prepared').length > 0) return;
+  const startedAt = clock.now();
+  const { hosts } = await withSandbox(run, (sandbox) => setUpBase(run, source, sandbox));
+  await recorder.record(prepared(source, hosts, clock.now() - startedAt));
+}
+
+function prepared({ base, baseSha }: Source, hosts: string[], ms: number): JournalEvent {
+  return { type: 'prepared', data: { base, baseSha, hosts, ms } };
 }
 
 async function setUpBase(run: Run, source: Source, sandbox: Sandbox): Promise<{ hosts: string[]; strays: string[] }> {
@@ -59,6 +74,7 @@ async function bringInWork({ spec, recorder }: Run, source: Source, sandbox: San
   const restored = kept && (await Workspace.from(sandbox, source, kept.state, kept.packs));
   if (kept && !restored) await recorder.write({ events: [LOST_WORK], checkpoint: null });
   const workspace = restored ?? (await Workspace.at(sandbox, source, spec.branch, source.branchSha ?? source.baseSha));
+  workspace.shareRoom(await recorder.lease.bytesKeptByOthers());
   if (restored || source.branchSha) await workspace.restore(spec.branch);
   return workspace;
 }

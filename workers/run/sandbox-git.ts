@@ -5,7 +5,7 @@ import type { Source } from './source.ts';
 
 const TIMEOUT_MS = 15 * 60_000;
 
-/** The most that a script may print. It is also the cap on a task's checkpoints, all packs together. */
+/** The most that a script may print, and so the largest pack. */
 export const MAX_PACK_BYTES = 64 * 1024 * 1024;
 
 /** Setup may have installed the project's git hooks, and the agent may have set these as it liked. */
@@ -28,6 +28,12 @@ export class GitScriptError extends Error {
   }
 }
 
+export class TooLarge extends GitScriptError {
+  constructor(limit: number) {
+    super(`The changes take more than the ${Math.floor(limit / 2 ** 20)} MiB that there is room for.`, 1);
+  }
+}
+
 /** Runs one of `git-scripts.ts`, and returns what it printed. */
 export async function runGit(
   sandbox: Sandbox,
@@ -44,7 +50,7 @@ export async function runGit(
     maxOutputBytes: MAX_PACK_BYTES,
   });
   if (exitCode !== 0) throw new GitScriptError(textOf(stderr).trim().slice(-2_000) || 'git failed.', exitCode);
-  if (stdout.omitted > 0) throw new GitScriptError(`The changes take more than ${MAX_PACK_BYTES / 2 ** 20} MiB.`, 1);
+  if (stdout.omitted > 0) throw new TooLarge(MAX_PACK_BYTES);
   return Buffer.from(stdout.bytes.buffer, stdout.bytes.byteOffset, stdout.bytes.byteLength);
 }
 

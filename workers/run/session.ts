@@ -1,33 +1,18 @@
 import type { AgentSession, Halt } from '../../core/ports/agent.ts';
 import type { Model, ModelRequest, ToolCall } from '../../core/ports/model.ts';
 import { SandboxLost } from '../../core/ports/sandbox.ts';
-import type { RunWrite } from '../../core/ports/store.ts';
 import { isStep, type ToolResult } from '../../core/run/journal.ts';
 import { failed } from '../../core/run/outcome.ts';
 import { plural } from '../../core/text/format.ts';
-import { BROKEN_REPOSITORY } from './git-scripts.ts';
+import { UNKNOWN_OUTCOME } from '../../core/text/notes.ts';
 import { meteredCall } from './metered-call.ts';
 import { despiteOutages } from './outages.ts';
 import type { Bench } from './prepare.ts';
 import { failingAs, type Run } from './run.ts';
-import { GitScriptError } from './sandbox-git.ts';
+import { type Taken, takeChanges } from './take-changes.ts';
 
 /** The longest wait that a timer can hold. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
-const UNDONE = '[Its changes to files were undone: nothing may change until a person approves your plan.]';
-const DESTROYED = '[That destroyed the git repository, so the workspace is being put back as it was before.]';
-
-/** A step's result, with what must be saved beside it. */
-interface Taken {
-  result: ToolResult;
-  write?: RunWrite;
-  isDestroyed?: boolean;
-}
-
-function withProblem({ output }: ToolResult, problem: string): ToolResult {
-  return { output: `${output}\n${problem}`, isError: true };
-}
 
 const LOGGED_LENGTH = 160;
 
@@ -86,13 +71,16 @@ export class Session implements AgentSession {
   async callModel(request: () => Pick<ModelRequest, 'system' | 'messages' | 'tools'>): Promise<Halt | null> {
     const attempt = async (): Promise<Halt | null> => {
       await this.takeNotes();
-      const timeUp = AbortSignal.timeout(this.msLeft());
+      const { clock, signal } = this.run;
+      const [msLeft, startedAt] = [this.msLeft(), clock.awake()];
+      const timeUp = AbortSignal.timeout(msLeft);
       try {
-        const need = await meteredCall(this.run, this.model, request(), AbortSignal.any([this.run.signal, timeUp]));
+        const need = await meteredCall(this.run, this.model, request(), AbortSignal.any([signal, timeUp]));
         return need && { kind: 'over_budget', need };
       } catch (error) {
-        if (timeUp.aborted) return this.outOfTime();
-        throw error;
+        if (!timeUp.aborted || signal.aborted) throw error;
+        // Timers run on while a machine sleeps, and that time is not the run's.
+        return clock.awake() - startedAt < msLeft / 2 ? attempt() : this.outOfTime();
       }
     };
     return this.haltBeforeStep() ?? failingAs('model_failed', () => despiteOutages(this.run, attempt));
@@ -103,10 +91,12 @@ export class Session implements AgentSession {
     const halt = this.haltBeforeStep();
     if (halt) return halt;
 
-    const startedAt = clock.now();
-    const used = await use();
-    const { result, write, isDestroyed }: Taken = readOnly ? { result: used } : await this.takeChanges(used);
-    const data = { ...result, callId: call.id, name: call.name, ms: clock.now() - startedAt };
+    const startedAt = clock.awake();
+    const used = await this.atMostOnceOutside(use);
+    const { result, write, isDestroyed }: Taken = readOnly
+      ? { result: used }
+      : await takeChanges(this.bench.workspace, this.spec, used);
+    const data = { ...result, callId: call.id, name: call.name, ms: clock.awake() - startedAt };
     await recorder.write({ ...write, events: [{ type: 'tool_call', data }] });
     const action = this.run.redact(describeCall(call)).slice(0, LOGGED_LENGTH);
     log.info({}, `${this.model.name}: ${action}${result.isError ? ' (failed)' : ''}`);
@@ -115,18 +105,20 @@ export class Session implements AgentSession {
     return null;
   }
 
-  /** Work that cannot be saved also cannot be finished: `withProblem` drops the conclusion. */
-  private async takeChanges(result: ToolResult): Promise<Taken> {
-    const { workspace } = this.bench;
+  /** A step that was cut short runs again, unless it could have changed something outside the sandbox. */
+  private async atMostOnceOutside(use: () => Promise<ToolResult>): Promise<ToolResult> {
+    const last = this.runEntries.findLast((entry) => isStep(entry) || entry.type === 'reached_out');
+    if (last?.type === 'reached_out') return { output: UNKNOWN_OUTCOME, isError: true };
+
+    let noted: Promise<void> | undefined;
+    this.sandbox.beforeConnecting((host) => {
+      noted ??= this.run.recorder.record({ type: 'reached_out', data: { host } });
+      return noted;
+    });
     try {
-      if (this.spec.purpose !== 'plan') return { result, write: await workspace.checkpoint() };
-      const wasChanged = await workspace.discardChanges();
-      return { result: wasChanged && !result.conclusion ? withProblem(result, UNDONE) : result };
-    } catch (error) {
-      if (!(error instanceof GitScriptError)) throw error;
-      if (error.exitCode === BROKEN_REPOSITORY) return { result: withProblem(result, DESTROYED), isDestroyed: true };
-      const problem = `[Your files cannot be saved or delivered until you remove or git-ignore what causes this: ${error.message}]`;
-      return { result: withProblem(result, problem) };
+      return await use();
+    } finally {
+      this.sandbox.beforeConnecting(null);
     }
   }
 

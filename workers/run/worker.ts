@@ -7,6 +7,7 @@ import { isStep } from '../../core/run/journal.ts';
 import { failed, type Outcome } from '../../core/run/outcome.ts';
 import { pause } from '../../support/backoff.ts';
 import { carryOut } from './carry-out.ts';
+import { despiteOutages } from './outages.ts';
 import { Recorder } from './recorder.ts';
 import { type Equipment, type Run, RunFailure } from './run.ts';
 
@@ -58,6 +59,7 @@ async function holdRun(parts: WorkerParts, lease: RunLease, stopping: AbortSigna
     return 'finished';
   } catch (error) {
     if (error instanceof LeaseLost || over.signal.aborted) {
+      await lease.handOver();
       log.info({}, 'The run was stopped or taken over.');
       return 'finished';
     }
@@ -98,7 +100,7 @@ async function outcomeOf(run: Run): Promise<Outcome> {
   for (let losses = 0; ; ) {
     const stepsBefore = stepCount();
     try {
-      return await carryOut(run);
+      return await despiteOutages(run, () => carryOut(run));
     } catch (error) {
       if (error instanceof LeaseLost || run.signal.aborted || run.stopping.aborted) throw error;
       if (error instanceof RunFailure) return { kind: 'failed', failure: error.failure };

@@ -1,12 +1,24 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Sandbox, SandboxLost } from '../../core/ports/sandbox.ts';
 import type { RunWrite } from '../../core/ports/store.ts';
 import type { Checkpoint } from '../../core/run/journal.ts';
 import * as scripts from './git-scripts.ts';
-import { MAX_PACK_BYTES, runGit } from './sandbox-git.ts';
+import { MAX_PACK_BYTES, runGit, TooLarge } from './sandbox-git.ts';
 import type { Source } from './source.ts';
 
 const ID = '[0-9a-f]{40}';
 const SNAPSHOT_OUTPUT = new RegExp(`^(${ID}) (${ID}) (${ID})?\\n(?:(${ID})\\n)?$`);
+
+/** The cap on all tasks' checkpoints together. Past it, a task still has room for ordinary edits. */
+const ROOM_FOR_ALL = 1024 * 2 ** 20;
+const LEAST_ROOM = 2 * 2 ** 20;
+
+type Change = Partial<Pick<Checkpoint, 'start' | 'branch' | 'conflicted'>>;
+
+export interface LargeFile {
+  path: string;
+  isTracked: boolean;
+}
 
 function pathsIn(output: Buffer): string[] {
   return output.toString().split('\0').filter(Boolean);
@@ -18,6 +30,8 @@ export class Workspace {
   private readonly source: Source;
   /** What the last checkpoint holds. With no work in it yet, its `snapshot` is `start` and its `bytes` are 0. */
   private saved: Checkpoint;
+  private room = MAX_PACK_BYTES;
+  private leftOut: LargeFile[] = [];
 
   private constructor(sandbox: Sandbox, source: Source, state: Checkpoint) {
     this.sandbox = sandbox;
@@ -90,19 +104,28 @@ export class Workspace {
     return { conflicts, write: await this.checkpoint({ conflicted: conflicts.length > 0 }) };
   }
 
-  /** What to save, with the step that caused it, if the workspace has changed. Throws a `GitScriptError`. */
-  async checkpoint(change?: Partial<Pick<Checkpoint, 'start' | 'branch' | 'conflicted'>>): Promise<RunWrite> {
-    const before = this.saved;
-    const wanted = { ...before, ...change, conflicted: before.conflicted || Boolean(change?.conflicted) };
-    const state = await this.snapshot(wanted, { evenIfSame: change !== undefined });
-    if (!state) return {};
+  /** Lowers this task's cap when other tasks' checkpoints come near the cap on them all. */
+  shareRoom(bytesKeptByOthers: number): void {
+    this.room = Math.min(MAX_PACK_BYTES, Math.max(LEAST_ROOM, ROOM_FOR_ALL - bytesKeptByOthers));
+  }
 
-    let pack = before.bytes > 0 ? await this.pack(state, [before.snapshot, before.tree]) : null;
-    // A chain that has grown too long starts again from one pack, which leaves out all that has been undone since.
-    const beginsChain = pack === null || before.bytes + pack.length > MAX_PACK_BYTES;
-    if (pack === null || beginsChain) pack = await this.pack(state, []);
-    this.saved = { ...state, bytes: pack.length + (beginsChain ? 0 : before.bytes) };
-    return { checkpoint: { state: this.saved, pack, beginsChain } };
+  /** The large files that the last checkpoint left out, to stay within its cap. */
+  get omitted(): readonly LargeFile[] {
+    return this.leftOut;
+  }
+
+  /** What to save, with the step that caused it, if the workspace has changed. Throws a `GitScriptError`. */
+  async checkpoint(change?: Change): Promise<RunWrite> {
+    // Packing large files only to find that they still do not fit would slow every step.
+    if (this.leftOut.length > 0 && !isDeepStrictEqual(this.leftOut, await this.largeFiles())) this.leftOut = [];
+    try {
+      return await this.save(change);
+    } catch (error) {
+      if (!(error instanceof TooLarge) || this.leftOut.length > 0) throw error;
+      this.leftOut = await this.largeFiles();
+      if (this.leftOut.length === 0) throw error;
+      return this.save(change);
+    }
   }
 
   /** Hands the last checkpoint's objects to the mirror. */
@@ -110,9 +133,30 @@ export class Workspace {
     if (this.saved.bytes > 0) await this.source.mirror.absorb(await this.pack(this.saved, []));
   }
 
+  private async save(change: Change | undefined): Promise<RunWrite> {
+    const before = this.saved;
+    const wanted = { ...before, ...change, conflicted: before.conflicted || Boolean(change?.conflicted) };
+    const state = await this.snapshot(wanted, { evenIfSame: change !== undefined });
+    if (!state) return {};
+
+    let pack = before.bytes > 0 ? await this.pack(state, [before.snapshot, before.tree]) : null;
+    // A chain that has grown too long starts again from one pack, which leaves out all that has been undone since.
+    const beginsChain = pack === null || before.bytes + pack.length > this.room;
+    if (pack === null || beginsChain) pack = await this.pack(state, []);
+    if (pack.length > this.room) throw new TooLarge(this.room);
+    this.saved = { ...state, bytes: pack.length + (beginsChain ? 0 : before.bytes) };
+    return { checkpoint: { state: this.saved, pack, beginsChain } };
+  }
+
+  private async largeFiles(): Promise<LargeFile[]> {
+    const lines = pathsIn(await this.git(scripts.LARGE_FILES));
+    return lines.map((line) => ({ path: line.slice(line.indexOf(':') + 1), isTracked: line.startsWith('tracked:') }));
+  }
+
   private async snapshot(from: Checkpoint, { evenIfSame = false } = {}): Promise<Checkpoint | null> {
     const known = evenIfSame ? '' : `${from.tree} ${from.head} ${from.mergeHead ?? ''}`;
-    const output = await this.git(scripts.SNAPSHOT, { KNOWN: known, START: from.start });
+    const pathspecs = ['.', ...this.leftOut.map(({ path }) => `:(exclude,literal)${path}`)].join('\0');
+    const output = await this.git(scripts.SNAPSHOT, { KNOWN: known, START: from.start }, Buffer.from(pathspecs));
     const [, tree, head, mergeHead = null, snapshot] = SNAPSHOT_OUTPUT.exec(output.toString()) ?? [];
     if (!tree || !head) throw new SandboxLost('git in the sandbox gave an answer that makes no sense.');
     return snapshot ? { ...from, snapshot, tree, head, mergeHead } : null;

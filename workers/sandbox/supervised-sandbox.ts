@@ -97,6 +97,10 @@ export class SupervisedSandbox implements Sandbox {
     this.#gateway.setPolicy(policy);
   }
 
+  beforeConnecting(hook: Gateway['beforeConnecting']): void {
+    this.#gateway.beforeConnecting = hook;
+  }
+
   takeNetworkUse(): NetworkUse {
     return this.#gateway.takeUse();
   }

@@ -15,9 +15,10 @@ const INHERITED = [
 ];
 
 /** Runs the built `drover` program with none of this machine's keys. It is killed when the test ends. */
-export function spawnDrover(args, { cwd = scratchDir(), env = {} } = {}) {
+export function spawnDrover(args, { cwd = scratchDir(), env = {}, wrapper = [] } = {}) {
   const inherited = Object.fromEntries(INHERITED.map((name) => [name, process.env[name]]));
-  const child = spawn(process.execPath, [packageFile('dist/cli/main.js'), ...args], {
+  const [program, ...rest] = [...wrapper, process.execPath, packageFile('dist/cli/main.js'), ...args];
+  const child = spawn(program, rest, {
     cwd,
     env: { ...inherited, HOME: process.env.HOME, XDG_STATE_HOME: cwd, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],

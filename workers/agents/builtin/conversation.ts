@@ -2,6 +2,7 @@
 
 import type { Message, ToolCall } from '../../../core/ports/model.ts';
 import { entriesOf, type JournalEntry, type ToolResult } from '../../../core/run/journal.ts';
+import { UNKNOWN_OUTCOME } from '../../../core/text/notes.ts';
 
 const NOT_RUN = 'This call did not run, or was interrupted and undone. Make it again if you still need it.';
 const CUT_OFF = 'Your reply was cut off at the output limit, so this call did not run. Do it in smaller pieces.';
@@ -37,6 +38,8 @@ export function messagesOf(entries: readonly JournalEntry[]): Message[] {
       const results = data.message.toolCalls.map(({ id }) => ({ role: 'tool' as const, callId: id, output }));
       messages.push(data.message, ...results);
       unanswered = results;
+    } else if (type === 'reached_out') {
+      if (unanswered[0]) unanswered[0].output = UNKNOWN_OUTCOME;
     } else if (type === 'tool_call') {
       const result = unanswered.shift();
       if (result) result.output = data.output;
