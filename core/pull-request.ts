@@ -44,15 +44,20 @@ export type Feedback = { id: string; author: Person; body: string; createdAt: nu
 const SECTION_START = '<!-- drover:start -->';
 const SECTION_END = '<!-- drover:end -->';
 
+/** Drover finds its own markers by plain search, so not even code may hold one. */
+export function withoutMarkers(text: string): string {
+  return text.replace(/<!--(?=\s*\/?drover)/gi, '<!\u200b--');
+}
+
 /** Marks text as Drover's own part of a pull request's body. */
 export function markSection(text: string): string {
-  return `${SECTION_START}\n${text.trim()}\n${SECTION_END}`;
+  return `${SECTION_START}\n${withoutMarkers(text).trim()}\n${SECTION_END}`;
 }
 
 /** Replaces Drover's part of a body and keeps the rest. If a person removed the part, it goes at the end. */
 export function replaceSection(body: string, text: string): string {
   const end = body.indexOf(SECTION_END, Math.max(0, body.indexOf(SECTION_START)));
   const start = end < 0 ? -1 : body.lastIndexOf(SECTION_START, end);
-  if (start < 0) return `${body.trimEnd()}\n\n${markSection(text)}`.trimStart();
+  if (start < 0) return [body.trimEnd(), markSection(text)].filter(Boolean).join('\n\n');
   return body.slice(0, start) + markSection(text) + body.slice(end + SECTION_END.length);
 }

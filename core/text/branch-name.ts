@@ -38,8 +38,11 @@ function asRefName(text: string): string {
  * issues share one. `number` counts the issue's branches: it gets a new one for work that follows a merge.
  */
 export function branchName(workflow: Pick<Workflow, 'branch'>, issue: Issue, number: number): string {
-  const name = asRefName(workflow.branch(issue, slugOf(issue.title)));
+  const render = (subject: Issue) => asRefName(workflow.branch(subject, slugOf(issue.title)));
+  const name = render(issue);
   const identifier = asRefName(issue.identifier).toLowerCase();
-  const isNamed = new RegExp(`(?<![a-z0-9])${identifier.replaceAll('.', '\\.')}(?![a-z0-9])`, 'i').test(name);
+  const naming = new RegExp(`(?<![a-z0-9])${identifier.replaceAll('.', '\\.')}(?![a-z0-9])`, 'i');
+  // A title can name other issues too, so it only counts where the pattern itself puts the identifier in.
+  const isNamed = naming.test(name) && name !== render({ ...issue, identifier: '' });
   return [name, !isNamed && identifier, number > 1 && `v${number}`].filter(Boolean).join('-');
 }

@@ -1,4 +1,5 @@
-import { Lexer, type Token } from 'marked';
+import type { Token } from 'marked';
+import { blocksOf } from './markdown.ts';
 
 const PLAIN_COMMANDS = ['stop', 'retry', 'approve', 'deny', 'status'] as const;
 
@@ -37,9 +38,15 @@ export interface Reading {
   mentionsDrover: boolean;
 }
 
-/** A block's own words, without what it quotes or shows as code. */
+const UNSPOKEN = ['blockquote', 'code', 'codespan', 'del', 'html', 'image'];
+
+/** Linear can write a mention as the address of the user's profile. */
+const PROFILE_ADDRESS = /^https:\/\/linear\.app\/[^/]+\/profiles\/drover$/i;
+
+/** A block's own words, without what it quotes, strikes out, hides or shows as code. */
 function spoken(token: Token): string {
-  if (token.type === 'blockquote' || token.type === 'code' || token.type === 'codespan') return '…';
+  if (UNSPOKEN.includes(token.type)) return '…';
+  if (token.type === 'link' && PROFILE_ADDRESS.test(token.text)) return '@drover';
   if (token.type === 'br') return '\n';
   if (token.type === 'list') return token.items.map((item: Token) => `- ${spoken(item)}`).join('\n');
   if ('tokens' in token && token.tokens) return token.tokens.map(spoken).join('');
@@ -52,7 +59,7 @@ function spoken(token: Token): string {
  */
 export function readComment(body: string): Reading {
   const reading: Reading = { commands: [], hasUnknownCommand: false, hasProse: false, mentionsDrover: false };
-  for (const line of Lexer.lex(body).flatMap((block) => spoken(block).split('\n'))) {
+  for (const line of blocksOf(body).flatMap((block) => spoken(block).split('\n'))) {
     const addressed = /^\s*([@/])drover(?:[:,]?\s+(.*))?$/i.exec(line.trimEnd());
     const words = (addressed?.[2] ?? '').replace(/^please\s+|(?:,?\s+please)?[.!]*$/gi, '').split(/\s+/);
     const [word = '', ...rest] = words;
@@ -66,5 +73,7 @@ export function readComment(body: string): Reading {
       reading.mentionsDrover ||= /(?<![\w/])@drover(?![\w/-])/i.test(line);
     }
   }
+  // Markup with no words of its own, such as a bare link, still says something.
+  reading.hasProse ||= reading.commands.length === 0 && !reading.hasUnknownCommand && body.trim() !== '';
   return reading;
 }

@@ -1,16 +1,17 @@
 /** What Drover writes on a pull request. */
 
 import type { Issue } from '../issue.ts';
-import { markSection } from '../pull-request.ts';
+import { markSection, withoutMarkers } from '../pull-request.ts';
 import type { Usage } from '../run/budget.ts';
 import { type CheckResult, type Report, verificationOf } from '../run/outcome.ts';
 import type { Work } from '../task/task.ts';
 import { cost, duration, shortSha } from './format.ts';
-import { clip, codeSpan, inert, inertLine, paragraphs, quote } from './markdown.ts';
+import { blocksOf, clip, codeSpan, inert, inertLine, inertQuote, paragraphs } from './markdown.ts';
 
 const SUMMARY_LENGTH = 12_000;
 const ROUND_LENGTH = 1_500;
 const TEMPLATE_LENGTH = 15_000;
+const DESCRIPTION_HEADING = /\b(description|summary|overview|what|changes)\b/i;
 
 const RESULTS: Record<CheckResult['result'], string> = {
   passed: '✅ passed',
@@ -39,8 +40,8 @@ export function evidenceSection(work: Work, issue: Issue, usage: Usage): string 
   const [first, ...rounds] = work.pushed?.summaries ?? [];
   const link = issue.url ? `[${issue.identifier}](${issue.url})` : issue.identifier;
   return paragraphs(
-    first && quote(inert(clip(first.text, SUMMARY_LENGTH))),
-    ...rounds.map(({ sha, text }) => `Then, in ${sha}:\n\n${quote(inert(clip(text, ROUND_LENGTH)))}`),
+    first && inertQuote(first.text, SUMMARY_LENGTH),
+    ...rounds.map(({ sha, text }) => `Then, in ${sha}:\n\n${inertQuote(text, ROUND_LENGTH)}`),
     `Issue: ${link} ${inertLine(issue.title)}`,
     verdict(work),
     `Cost: ${cost(usage)}`,
@@ -49,12 +50,22 @@ export function evidenceSection(work: Work, issue: Issue, usage: Usage): string 
 
 /** A new pull request's body: the section, under the template's heading for a description if it has one. */
 export function pullRequestBody(section: string, template: string | null): string {
-  const text = clip(template ?? '', TEMPLATE_LENGTH).replaceAll('\r\n', '\n');
-  // Headings inside the template's comments and code are not places where anything would show.
-  const visible = text.replace(/<!--[\s\S]*?-->|```[\s\S]*?```/g, (hidden) => ' '.repeat(hidden.length));
-  const heading = /^#{1,6} +.*\b(description|summary|overview|what|changes)\b/im.exec(visible);
-  const at = heading ? `${visible}\n`.indexOf('\n', heading.index) : 0;
-  return paragraphs(text.slice(0, at).trim(), markSection(section), text.slice(at).trim());
+  const text = withoutMarkers(clip(template ?? '', TEMPLATE_LENGTH)).replace(/\r\n?/g, '\n');
+  const at = endOfDescriptionHeading(text);
+  const rest = text.slice(at).replace(/^\s*\n/, '');
+  return paragraphs(text.slice(0, at).trimEnd(), markSection(section), rest.trimEnd());
+}
+
+/** 0 if there is none. Headings inside comments and code are not places where anything would show. */
+function endOfDescriptionHeading(template: string): number {
+  let end = 0;
+  for (const block of blocksOf(template)) {
+    end += block.raw.length;
+    const isIt = block.type === 'heading' && DESCRIPTION_HEADING.test(block.text);
+    // The parser drops a repeated link definition, which would put the count out.
+    if (isIt && template.endsWith(block.raw, end)) return end;
+  }
+  return 0;
 }
 
 /** The agent's answer in one thread, or its summary where it gave none. `sha` is the commit that it added. */

@@ -1,4 +1,5 @@
-import { Lexer } from 'marked';
+import { Lexer, type Token, walkTokens } from 'marked';
+import { withoutMarkers } from '../pull-request.ts';
 
 const ZERO_WIDTH_SPACE = '\u200b';
 
@@ -6,9 +7,14 @@ function longestRunOfBackticks(text: string): number {
   return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
 }
 
-/** Drover finds its own markers by plain search, so not even code may hold one. */
-function withoutMarkers(text: string): string {
-  return text.replace(/<!--(?=\s*\/?drover)/gi, `<!${ZERO_WIDTH_SPACE}--`);
+/** Text that is nested too deeply for the parser counts as one block of HTML, of which nothing is trusted. */
+export function blocksOf(markdown: string): Token[] {
+  try {
+    return Lexer.lex(markdown);
+  } catch (error) {
+    if (error instanceof RangeError) return [{ type: 'html', raw: markdown }];
+    throw error;
+  }
 }
 
 export function codeSpan(text: string): string {
@@ -22,28 +28,38 @@ export function codeBlock(text: string, language = ''): string {
   return `${fence}${language}\n${withoutMarkers(text).trimEnd()}\n${fence}`;
 }
 
+const MENTION = /(?:(?<![\p{L}\p{N}])@|&#0*64;|&#x0*40;|&commat;)(?=[\p{L}\p{N}&])/giu;
+const CLOSING_WORD =
+  /\b(?:c(?=los|omplet)|f(?=ix)|r(?=esolv))(?=(?:los|omplet|ix|esolv)(?:e[sd]?|ing)?:?\s+\[?(?:[\w./-]*#\d|[a-z]+-\d|https?:))/gi;
+const TAG_OR_IMAGE = /<(?!https?:)(?=[a-z/!?])|!(?=\[)/gi;
+
 /** Keeps plain text from mentioning anyone or closing an issue. It reads the same. */
 export function withoutTriggers(text: string): string {
-  return text
-    .replace(/(?<![\p{L}\p{N}])@(?=[\p{L}\p{N}])/gu, `@${ZERO_WIDTH_SPACE}`)
-    .replace(
-      /\b(clos|fix|resolv|complet)(e[sd]?|ing)?(?=:?\s+\[?(?:[\w./-]*#\d|[a-z]+-\d|https?:))/gi,
-      (word) => word.charAt(0) + ZERO_WIDTH_SPACE + word.slice(1),
-    );
+  return text.replace(MENTION, `$&${ZERO_WIDTH_SPACE}`).replace(CLOSING_WORD, `$&${ZERO_WIDTH_SPACE}`);
 }
 
-function defuse(prose: string): string {
-  // Odd parts are code spans that sit on one line and have no backslash or pipe near them to unmake them.
-  return prose
-    .split(/((?<![`\\])`[^`\n|]+`(?!`))/)
-    .map((part, index) =>
-      index % 2 === 1
-        ? part
-        : withoutTriggers(part)
-            .replace(/<(?=[a-z/!?])/gi, '&lt;')
-            .replaceAll('![', `!${ZERO_WIDTH_SPACE}[`),
-    )
-    .join('');
+/** The part of a token that a renderer takes literally, wherever the text around it is posted. */
+function literalPart(token: Token): string {
+  if (token.type === 'code') return token.codeBlockStyle === 'indented' ? '' : token.text;
+  if (token.type === 'codespan') return token.raw.includes('\n') ? '' : token.raw;
+  return token.type === 'link' && !/[<!]/.test(token.href) ? token.href : '';
+}
+
+/**
+ * Breaks every trigger, tag and image with an invisible space, except in code and addresses, which people copy.
+ * To tell which those are, it numbers the spaces and sees where the parser puts them.
+ */
+function defuse(markdown: string): string {
+  const pieces = withoutTriggers(markdown.replaceAll(ZERO_WIDTH_SPACE, ''))
+    .replace(TAG_OR_IMAGE, `$&${ZERO_WIDTH_SPACE}`)
+    .split(ZERO_WIDTH_SPACE);
+  const join = (gap: (index: number) => string) => pieces.reduce((text, piece, index) => text + gap(index) + piece);
+
+  const needless = new Set<number>();
+  walkTokens(blocksOf(join((index) => `${ZERO_WIDTH_SPACE}${index}${ZERO_WIDTH_SPACE}`)), (token) => {
+    for (const [, index] of literalPart(token).matchAll(/\u200b(\d+)\u200b/g)) needless.add(Number(index));
+  });
+  return withoutMarkers(join((index) => (needless.has(index) ? '' : ZERO_WIDTH_SPACE)));
 }
 
 /**
@@ -51,28 +67,38 @@ function defuse(prose: string): string {
  * close an issue, load an image, hold HTML, or swallow what follows it in an open code block.
  */
 export function inert(markdown: string): string {
-  // Link definitions are left out of the tokens, and stay out: they show nothing, and images can use them.
-  const blocks = Lexer.lex(withoutMarkers(markdown)).map((token) => {
-    if (token.type === 'def') return '';
-    return token.type === 'code' ? `${codeBlock(token.text, token.lang?.match(/^\w+/)?.[0])}\n` : defuse(token.raw);
-  });
-  return blocks.join('').trim();
+  const text = defuse(
+    markdown
+      .replace(/\r\n?/g, '\n')
+      .replace(/^\s*\n/, '')
+      .trimEnd(),
+  );
+  const last = blocksOf(`${text}\n\nWhat follows`).at(-1);
+  const openFence = last?.type === 'code' && /`{3,}|~{3,}/.exec(last.raw)?.[0];
+  return openFence ? `${text}\n${openFence}` : text;
 }
 
-/** `inert`, for a place that has room for one line. */
+/** `inert`, for the rest of a line. */
 export function inertLine(text: string): string {
-  return defuse(withoutMarkers(text).replace(/\s+/g, ' ').trim());
+  const lead = 'A line: ';
+  return defuse(lead + text.replace(/\s+/g, ' ').trim()).slice(lead.length);
 }
 
-export function quote(markdown: string): string {
-  return markdown.replace(/^/gm, '> ');
+/** `inert`, as a quotation of at most about `limit` characters. */
+export function inertQuote(markdown: string, limit: number): string {
+  const lines = clip(markdown, limit)
+    .trim()
+    .split(/\r\n?|\n/);
+  return inert(lines.map((line) => `> ${line}`).join('\n'));
 }
 
-/** Shortens text to about `limit` characters by taking out its middle. */
+/** Shortens text to about `limit` characters by taking out its middle. It splits no character. */
 export function clip(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const half = Math.floor(limit / 2);
-  return `${text.slice(0, half)}\n[… ${text.length - 2 * half} characters left out …]\n${text.slice(-half)}`;
+  const head = text.slice(0, half).replace(/[\ud800-\udbff]$/, '');
+  const tail = text.slice(text.length - half).replace(/^[\udc00-\udfff]/, '');
+  return `${head}\n[… ${text.length - head.length - tail.length} characters left out …]\n${tail}`;
 }
 
 /** Joins the parts that are present with blank lines. */

@@ -7,14 +7,14 @@ import { type ApprovalRequest, type Evidence, type Failure, verificationOf } fro
 import type { Effect } from '../task/effect.ts';
 import type { Work } from '../task/task.ts';
 import { count, dollars, plural, shortSha, utcMinute } from './format.ts';
-import { clip, codeBlock, codeSpan, inert, inertLine, paragraphs, quote } from './markdown.ts';
+import { clip, codeBlock, codeSpan, inertLine, inertQuote, paragraphs } from './markdown.ts';
 
 const AGENT_TEXT_LENGTH = 20_000;
 const OUTPUT_LENGTH = 4_000;
 const LISTED_REQUESTS = 100;
 
 function agentText(text: string): string {
-  return quote(inert(clip(text, AGENT_TEXT_LENGTH)));
+  return inertQuote(text, AGENT_TEXT_LENGTH);
 }
 
 export const CLOSED_NOTICE = paragraphs(
