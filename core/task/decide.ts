@@ -1,10 +1,10 @@
 import { dispatch } from './dispatch.ts';
 import { type Decision, Draft, type Facts } from './draft.ts';
 import { followCard } from './follow-card.ts';
-import { followPull } from './follow-pull.ts';
+import { followPull, followTrouble } from './follow-pull.ts';
 import { followRun } from './follow-run.ts';
-import { hear, hearEdits } from './hear.ts';
-import { publish } from './publish.ts';
+import { hear, hearEdits, resumeIfUnread } from './hear.ts';
+import { merge, publish } from './publish.ts';
 import { show } from './show.ts';
 import type { Incoming } from './task.ts';
 
@@ -22,6 +22,9 @@ export function decide(facts: Facts): Decision {
   hearEdits(draft);
   followPull(draft);
   publish(draft);
+  resumeIfUnread(draft);
+  followTrouble(draft);
+  merge(draft);
   dispatch(draft);
   show(draft);
   return draft.decision;
@@ -29,6 +32,8 @@ export function decide(facts: Facts): Decision {
 
 /** One poll can bring both a move and comments. "Stop", then a move to ready, is not the same as the reverse. */
 function splitAt(time: number, incoming: readonly Incoming[]): [Incoming[], Incoming[]] {
-  const index = incoming.findLastIndex((each) => each.source === 'issue' && each.comment.createdAt < time) + 1;
+  // An edit bears the time of the comment that it changes, which says nothing of when it was made.
+  const isEarlier = (each: Incoming) => each.source === 'issue' && !each.edited && each.comment.createdAt < time;
+  const index = incoming.findLastIndex(isEarlier) + 1;
   return [incoming.slice(0, index), incoming.slice(index)];
 }

@@ -58,15 +58,13 @@ export class Draft {
     };
   }
 
-  /** Changes state, and ends the run in progress, if any. */
+  /** Changes state, and ends what the old one had under way: a run, the opening of a pull request, or a merge. */
   enter(state: State): void {
-    this.endRun();
-    this.task.state = state;
-  }
-
-  endRun(): void {
     if (this.task.run) this.decision.revoke = this.task.run.id;
     this.task.run = null;
+    this.forget('open');
+    this.forget('merge');
+    this.task.state = state;
   }
 
   accountForCard(position: Position, updatedAt: number): void {

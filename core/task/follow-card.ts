@@ -3,26 +3,27 @@ import { NOTHING_TO_MERGE_NOTICE, notAllowedNotice } from '../text/notices.ts';
 import type { Draft } from './draft.ts';
 import { isCommanding, newPosition } from './position.ts';
 import { isLive, openPull, type Position } from './task.ts';
-import { cancel, finish, start } from './transitions.ts';
+import { cancel, finish, refuseUnseenHead, start } from './transitions.ts';
 
 /** Acts on a move of the card. Each move counts once, however long the card then stays. */
 export function followCard(draft: Draft): void {
   const { task, facts } = draft;
   const position = newPosition(facts, task, draft.settings.tracker);
   if (position === null) return;
-  const from = task.card.position;
   draft.accountForCard(position, facts.issue.updatedAt);
 
   // Drover's own move has landed, though its reply was lost.
   if (task.effects.some((effect) => effect.kind === 'column' && effect.role === position)) return;
 
+  // Whoever takes the card out of merging, and wherever to, calls the merge off.
+  if (task.state.phase === 'merging') {
+    draft.enter({ phase: 'review' });
+    task.card.placed = 'review';
+  }
   if (isCommanding(position)) {
     draft.forget('column');
     task.card.placed = null;
     obeyMove(draft, position);
-  } else if (from === 'merging' && task.state.phase === 'merging') {
-    draft.enter({ phase: 'review' });
-    task.card.placed = 'review';
   }
 }
 
@@ -62,6 +63,9 @@ function requestMerge(draft: Draft): void {
   }
   // A head that Drover learnt of only after the move is one that the person may not have seen.
   const movedAt = facts.issue.updatedAt - (task.card.clockLead ?? 0);
-  const seenHead = pull.headSince <= movedAt ? pull.headSha : (pull.formerHead ?? pull.headSha);
-  draft.enter({ phase: 'merging', headSha: seenHead, wasQueued: false, blocker: null, tries: 0, tryAt: facts.now });
+  if (pull.headSince > movedAt) {
+    refuseUnseenHead(draft);
+    return;
+  }
+  draft.enter({ phase: 'merging', headSha: pull.headSha, wasQueued: false, blocker: null, tries: 0, tryAt: facts.now });
 }

@@ -1,38 +1,34 @@
 import { CONFLICT_NOTE, ciNote } from '../text/notes.ts';
-import {
-  CLOSED_NOTICE,
-  CONFLICT_STOPS_MERGE_NOTICE,
-  headMovedNotice,
-  redBaseNotice,
-  roundLimitNotice,
-} from '../text/notices.ts';
+import { CLOSED_NOTICE, CONFLICT_STOPS_MERGE_NOTICE, redBaseNotice, roundLimitNotice } from '../text/notices.ts';
 import type { Draft } from './draft.ts';
-import { isLive, moveHead, type TaskPull, type WatchedPull } from './task.ts';
-import { finish, waitFor } from './transitions.ts';
+import { isLive, moveHead, openPull, type TaskPull, type WatchedPull } from './task.ts';
+import { finish, refuseUnseenHead, waitFor } from './transitions.ts';
 
-/** How long after a push the forge may still report the head from before it. */
-const FORGE_LAG_MS = 60_000;
+/**
+ * For this long after a push, the head from before it is taken for old news: the forge lags, or was not asked since.
+ * After that, a person must have put it back.
+ */
+const FORGE_LAG_MS = 15 * 60_000;
 
 /** Acts on what the forge says of the pull request. */
 export function followPull(draft: Draft): void {
   const { task, facts } = draft;
   const pull = task.work?.pull;
-  if (!pull) return;
-  const seen = facts.pull?.number === pull.number && pull.state !== 'merged' ? facts.pull : null;
-  if (seen && !isLagging(draft, pull, seen)) {
-    moveHead(pull, seen.headSha, facts.now);
-    followState(draft, pull, seen);
-    if (seen.state === 'open') followTrouble(draft, seen);
-  }
-  if (task.state.phase === 'merging' && task.state.headSha !== pull.headSha) {
+  const seen = facts.pull;
+  if (!pull || seen?.number !== pull.number || pull.state === 'merged' || isLagging(draft, pull, seen)) return;
+  moveHead(pull, seen.headSha, facts.now);
+  pull.replacedHeads = [];
+  followState(draft, pull, seen);
+
+  const { state } = task;
+  if (state.phase === 'merging' && state.headSha !== pull.headSha) refuseUnseenHead(draft);
+  if (state.phase === 'waiting' && state.wait.kind === 'round_limit' && !troubleOf(seen))
     draft.enter({ phase: 'review' });
-    draft.alert('The branch changed, so it was not merged.', headMovedNotice(draft.settings.tracker.columns));
-  }
 }
 
 function isLagging(draft: Draft, pull: TaskPull, seen: WatchedPull): boolean {
   const trustAt = pull.headSince + FORGE_LAG_MS;
-  if (seen.headSha === pull.headSha) pull.replacedHeads = [];
+  if (seen.headSha === pull.headSha) return false;
   if (seen.state !== 'open' || !pull.replacedHeads.includes(seen.headSha) || draft.facts.now >= trustAt) return false;
   draft.wakeAt(trustAt);
   return true;
@@ -51,22 +47,27 @@ function followState(draft: Draft, pull: TaskPull, seen: WatchedPull): void {
   }
 }
 
+function troubleOf({ conflicted, failures }: WatchedPull): 'conflict' | 'ci' | null {
+  if (conflicted) return 'conflict';
+  return failures.some((failure) => !failure.failsOnBase) ? 'ci' : null;
+}
+
 /** Starts a round for a conflict or for failing CI: once for each head, and only so many times in a row. */
-function followTrouble(draft: Draft, seen: WatchedPull): void {
+export function followTrouble(draft: Draft): void {
   const { task, settings } = draft;
   const { state } = task;
-  const ownFailures = seen.failures.filter((failure) => !failure.failsOnBase);
-  const cause = seen.conflicted ? 'conflict' : ownFailures.length > 0 ? 'ci' : null;
-
-  if (state.phase === 'waiting' && state.wait.kind === 'round_limit' && cause === null)
-    draft.enter({ phase: 'review' });
+  const pull = openPull(task);
+  const seen = draft.facts.pull;
+  if (!pull || seen?.number !== pull.number || seen.headSha !== pull.headSha) return;
+  const cause = troubleOf(seen);
   // In merging, whether CI must pass is for the forge to say. Only a conflict can never clear by itself.
-  if (task.state.phase !== 'review' && !(state.phase === 'merging' && cause === 'conflict')) return;
+  if (state.phase !== 'review' && !(state.phase === 'merging' && cause === 'conflict')) return;
 
   const onBase = seen.failures.filter(({ failsOnBase, name }) => failsOnBase && draft.markHandled('red base', name));
   if (onBase.length > 0) draft.alert('CI fails on the base branch too.', redBaseNotice(onBase));
 
   if (cause === null || !draft.markHandled(cause, seen.headSha)) return;
+  const ownFailures = seen.failures.filter((failure) => !failure.failsOnBase);
   // The note waits in the inbox even at the limit, so that a person's retry knows what to repair.
   draft.tell({ from: 'drover', text: cause === 'ci' ? ciNote(seen.headSha, ownFailures) : CONFLICT_NOTE });
   if (task.unaskedRuns >= settings.budget.rounds) {

@@ -90,7 +90,7 @@ function takeDelivery(draft: Draft, work: Work, cause: Cause, outcome: Extract<O
   work.pushed = { ...delivery, summaries };
   work.evidence = evidence;
   if (work.pull?.state === 'open' && work.pull.headSha !== delivery.sha) {
-    work.pull.replacedHeads = [work.pull.headSha, delivery.previousSha ?? work.pull.headSha];
+    work.pull.replacedHeads.push(work.pull.headSha, delivery.previousSha ?? work.pull.headSha);
     moveHead(work.pull, delivery.sha, draft.facts.now);
   }
   answerPeople(draft, cause, outcome.report, delivery.sha);

@@ -8,8 +8,8 @@ import { type Incoming, isLive } from './task.ts';
 import { start } from './transitions.ts';
 
 /** This many comments in a row, each within `PROMPT_MS` of one of Drover's, are taken for another program. */
-export const EXCHANGE_LIMIT = 8;
-export const PROMPT_MS = 2 * 60_000;
+const EXCHANGE_LIMIT = 8;
+const PROMPT_MS = 2 * 60_000;
 
 /** A comment or a review, in the terms that matter for steering. */
 interface Remark {
@@ -55,16 +55,18 @@ function breakerIsOpen(draft: Draft): boolean {
 function steer(draft: Draft, note: number, isRequest: boolean): void {
   const { task } = draft;
   const { state } = task;
-  if (state.phase === 'waiting') {
-    // Words do not add money. The note is read when the budget allows.
-    if (state.wait.kind !== 'budget') start(draft);
-  } else if (state.phase === 'review' || state.phase === 'merging') {
-    if (isRequest) start(draft);
-  }
-  if (task.state.phase === 'queued' || task.state.phase === 'running') {
-    task.notes.lastSteering = note;
-    task.unaskedRuns = 0;
-  }
+  const ridesAlong = !isRequest && (state.phase === 'review' || state.phase === 'merging');
+  if (ridesAlong || !isLive(task)) return;
+  task.notes.lastSteering = note;
+  task.unaskedRuns = 0;
+  // Words do not add money. The note is read when the budget allows.
+  if (state.phase !== 'waiting' || state.wait.kind !== 'budget') start(draft);
+}
+
+/** By whatever way a task comes to review, a note that called for a run and that no run has read starts a round. */
+export function resumeIfUnread(draft: Draft): void {
+  const { state, notes } = draft.task;
+  if (state.phase === 'review' && !draft.hasRead(notes.lastSteering)) draft.queue('person');
 }
 
 /** Takes in one thing that a person said. Words of an allowed person always reach the inbox. */
@@ -89,12 +91,17 @@ export function hear(draft: Draft, incoming: Incoming): void {
   const note = hasWords || reading.hasUnknownCommand ? draft.tell({ from: 'person', text: remark.note }) : null;
 
   // The thread from before the first start is context. It needs no answer, and only its settings still apply.
-  if (task.state.phase === 'stopped' && task.state.reason === 'not_started') {
+  if (!draft.facts.task && task.state.phase === 'stopped' && task.state.reason === 'not_started') {
     const settings = reading.commands.filter(({ name }) => name === 'budget' || name === 'model');
     for (const command of settings) obey(draft, command, () => {});
     return;
   }
-  if (incoming.edited || breakerIsOpen(draft)) return;
+  if (incoming.edited) return;
+  if (breakerIsOpen(draft)) {
+    // A stop feeds no loop, and it is what a person who comes upon one will say.
+    if (reading.commands.some(({ name }) => name === 'stop')) obey(draft, { name: 'stop' }, () => {});
+    return;
+  }
 
   const answer = (text: string) => (onPull ? draft.reply(null, text) : draft.comment(text));
   if (reading.hasUnknownCommand) answer(`That is not a command that Drover knows. These are:\n\n${COMMAND_LIST}`);
@@ -121,5 +128,5 @@ export function hearEdits(draft: Draft): void {
   task.brief = brief;
   if (task.runs.length === 0) return;
   const note = draft.tell({ from: 'person', text: editNote(issue) });
-  if (task.run && task.state.phase !== 'review') task.notes.lastSteering = note;
+  if (task.state.phase === 'queued' || task.state.phase === 'running') task.notes.lastSteering = note;
 }

@@ -97,7 +97,8 @@ function setModel(draft: Draft, name: string, wait: Wait | null, answer: Answer)
     return;
   }
   draft.task.overrides.model = name;
-  if (wait?.kind === 'failure') start(draft);
+  // What the next step needs was worked out at the old model's price.
+  if (wait?.kind === 'failure' || (wait?.kind === 'budget' && wait.limit === 'issueUsd')) start(draft);
   else restartRun(draft);
 }
 

@@ -6,13 +6,11 @@ import { type Draft, digest } from './draft.ts';
 import type { Work } from './task.ts';
 import { failOnRefusal } from './transitions.ts';
 
-/** Brings the pull request in line with the task: opens it, refreshes its evidence, announces it, merges it. */
+/** Brings the pull request in line with the task: opens it, refreshes its evidence, announces it. */
 export function publish(draft: Draft): void {
   const { task, facts } = draft;
   const { state, work } = task;
-  if (state.phase !== 'merging') draft.forget('merge');
   const isPublishing = state.phase === 'running' && !task.run;
-  if (!isPublishing) draft.forget('open');
   if (!work?.pushed) return;
 
   const { pull } = work;
@@ -27,10 +25,14 @@ export function publish(draft: Draft): void {
     pull.section = digest(section);
   }
   if (isPublishing && !task.effects.some((effect) => effect.service === 'forge')) announce(draft, work, state.answer);
-  if (state.phase === 'merging' && !task.effects.some((effect) => effect.kind === 'merge')) {
-    if (facts.now < state.tryAt) draft.wakeAt(state.tryAt);
-    else draft.changePull('merge', { kind: 'merge', headSha: state.headSha, wasQueued: state.wasQueued });
-  }
+}
+
+/** Keeps asking the forge for the merge that a person wants. */
+export function merge(draft: Draft): void {
+  const { state, effects } = draft.task;
+  if (state.phase !== 'merging' || effects.some((effect) => effect.kind === 'merge')) return;
+  if (draft.facts.now < state.tryAt) draft.wakeAt(state.tryAt);
+  else draft.changePull('merge', { kind: 'merge', headSha: state.headSha, wasQueued: state.wasQueued });
 }
 
 function open(draft: Draft, work: Work): void {
@@ -51,8 +53,5 @@ function open(draft: Draft, work: Work): void {
 function announce(draft: Draft, work: Work, answer: string | null): void {
   if (draft.markHandled('announced')) draft.alert(`Ready for review: ${work.pull?.url}`, reviewNotice(work));
   else if (answer !== null) draft.alert('The agent has answered.', answer);
-
-  // A comment that came after the agent finished has not been acted on, so it starts a round.
-  if (draft.hasRead(draft.task.notes.lastSteering)) draft.enter({ phase: 'review' });
-  else draft.queue('person');
+  draft.enter({ phase: 'review' });
 }

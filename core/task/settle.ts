@@ -23,7 +23,9 @@ export function settle(facts: Facts, effect: Effect, result: EffectResult): Deci
   draft.forget(effect.key);
 
   if (result.kind === 'moved') {
-    draft.accountForCard(positionOf(result.issue, draft.settings.tracker), result.issue.updatedAt);
+    const position = positionOf(result.issue, draft.settings.tracker);
+    // A required label that came off during the move is a person's doing, and still to be acted on.
+    if (position !== 'unmapped') draft.accountForCard(position, result.issue.updatedAt);
   } else if (result.kind === 'opened' && effect.kind === 'open') {
     takePull(draft, result.pull, effect.content.section);
   } else if (result.kind === 'merge') {
@@ -43,7 +45,6 @@ function takePull(draft: Draft, { number, url }: PullRequest, section: string): 
     state: 'open',
     headSha: work.pushed.sha,
     headSince: draft.facts.now,
-    formerHead: null,
     replacedHeads: work.pushed.previousSha ? [work.pushed.previousSha] : [],
     handled: [],
     section: digest(section),

@@ -49,9 +49,10 @@ function placeCard(draft: Draft): void {
   card.placed = wanted;
   if (wanted === null) return;
 
-  // With no column for the role, the card stays put, unless it would then seem to be waiting for its start.
-  const role = columns[wanted] ? wanted : card.position === 'ready' && columns.working ? 'working' : null;
-  if (role) draft.owe({ service: 'board', kind: 'column', key: 'column', role });
+  // With no column for the role, the card stays put, unless it would then seem to be waiting for a start or a merge.
+  const mustLeave = wanted !== 'done' && (card.position === 'ready' || card.position === 'merging');
+  const role = mustLeave && !columns[wanted] ? 'working' : wanted;
+  if (columns[role]) draft.owe({ service: 'board', kind: 'column', key: 'column', role });
 }
 
 function refreshStatus(draft: Draft): void {

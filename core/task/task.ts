@@ -42,10 +42,9 @@ export type State =
 export type Phase = State['phase'];
 
 export interface TaskPull extends Pick<PullRequest, 'number' | 'url' | 'state' | 'headSha'> {
-  /** When Drover first knew of this head, and the one that it knew until then. */
+  /** When Drover first knew of this head. */
   headSince: number;
-  formerHead: string | null;
-  /** Heads that Drover's own last push replaced, which the forge may still report for a moment. */
+  /** Heads that Drover's own pushes replaced since the forge last showed the present one. */
   replacedHeads: string[];
   /** What has already been acted on or said, so that it is not again. */
   handled: string[];
@@ -185,7 +184,6 @@ export function isLive(task: Task): boolean {
 
 export function moveHead(pull: TaskPull, sha: string, now: number): void {
   if (sha === pull.headSha) return;
-  pull.formerHead = pull.headSha;
   pull.headSha = sha;
   pull.headSince = now;
 }

@@ -1,6 +1,6 @@
 import { Refusal } from '../errors.ts';
 import type { Failure } from '../run/outcome.ts';
-import { failureNotice, lateWorkNotice } from '../text/notices.ts';
+import { failureNotice, headMovedNotice, lateWorkNotice } from '../text/notices.ts';
 import { describeWait } from '../text/standing.ts';
 import type { Draft } from './draft.ts';
 import { openPull, type Wait } from './task.ts';
@@ -45,7 +45,7 @@ export function finish(draft: Draft): void {
   const { task, facts } = draft;
   if (task.state.phase === 'done') return;
   const { pushed, pull } = task.work ?? {};
-  const pushedTooLate = pull?.state === 'merged' && pull.headSha === pushed?.previousSha;
+  const pushedTooLate = pull?.state === 'merged' && pull.headSha === pushed?.previousSha && pull.headSha !== pushed.sha;
   const wasMidRound = task.state.phase === 'queued' || (task.state.phase === 'running' && task.run !== null);
   draft.enter({ phase: 'done' });
   if (task.work && pull && (facts.hasKeptWork || pushedTooLate || wasMidRound)) {
@@ -54,6 +54,12 @@ export function finish(draft: Draft): void {
   } else {
     draft.decision.releaseCheckpoint = true;
   }
+}
+
+/** A merge was asked for, but of an earlier head. */
+export function refuseUnseenHead(draft: Draft): void {
+  draft.enter({ phase: 'review' });
+  draft.alert('The branch changed, so it was not merged.', headMovedNotice(draft.settings.tracker.columns));
 }
 
 export function cancel(draft: Draft): void {

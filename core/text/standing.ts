@@ -70,7 +70,8 @@ export function describeWait(wait: Wait, settings: Settings): Standing {
 export function standingOf(task: Task, progress: Progress | null, settings: Settings): Standing {
   const { state } = task;
   const { ready, merging } = settings.tracker.columns;
-  const outage = (task.run && progress?.outage) || (task.effects.length > 0 && task.outages.forge);
+  const owesForge = task.effects.some((effect) => effect.service === 'forge');
+  const outage = (task.run && progress?.outage) || (owesForge && task.outages.forge);
   if (outage && (state.phase === 'running' || state.phase === 'merging')) {
     return { code: 'outage', reason: outage.message, next: 'Drover keeps trying, and goes on by itself.' };
   }
@@ -94,7 +95,9 @@ export function standingOf(task: Task, progress: Progress | null, settings: Sett
       return {
         code: state.blocker ? 'merge_blocked' : 'merging',
         reason: state.blocker ?? 'Merging the pull request.',
-        next: 'Drover merges as soon as the forge allows. Move the card back to call that off.',
+        next: state.wasQueued
+          ? 'To call that off, take the pull request out of the queue on the forge.'
+          : 'Drover merges as soon as the forge allows. Move the card back to call that off.',
       };
     case 'stopped':
       return {
