@@ -14,6 +14,19 @@ describe('the card', () => {
     expect((await scene.say('@drover use tabs')).standing).toBe('queued: slot');
   });
 
+  it("Drover's own move to ready is no start, even if its reply was lost", async () => {
+    const scene = await (await running()).finish(QUESTION);
+    scene.board.edit({ blockers: [{ id: 'id-2', identifier: 'ENG-2' }] });
+    await scene.after(() => {});
+    scene.board.comment('The first.');
+    scene.pollBoard()();
+    scene.board.comment('@drover stop');
+    await scene.reconcile();
+    await scene.reconcile('reply lost');
+    await scene.pass();
+    expect(scene).toMatchObject({ standing: 'stopped: command', column: 'Ready' });
+  });
+
   it('losing a required label stops the run, even as Drover is moving the card', async () => {
     const scene = new Scene({ tracker: { required_labels: ['agent'] } });
     scene.board.edit({ labels: ['Agent'] });
