@@ -1,6 +1,6 @@
 import { workflowFrom } from '../../../config/load.ts';
 
-/** `DROVER_TEST_SEED` tries other cases, and `DROVER_TEST_SCALE` that many times more of them. */
+/** `DROVER_TEST_SEED` tries other cases, and `DROVER_TEST_SCALE` that many times more (add `--testTimeout 0`). */
 export function seeded(numRuns) {
   const { DROVER_TEST_SEED = 20260101, DROVER_TEST_SCALE = 1 } = process.env;
   return { seed: Number(DROVER_TEST_SEED), numRuns: numRuns * Number(DROVER_TEST_SCALE) };
