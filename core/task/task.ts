@@ -43,10 +43,9 @@ export type State =
 export type Phase = State['phase'];
 
 export interface TaskPull extends Pick<PullRequest, 'number' | 'url' | 'state' | 'headSha'> {
-  /** When Drover first knew of this head, and the one that it knew until then. */
+  /** When Drover first knew of this head. */
   headSince: number;
-  formerHead: string | null;
-  /** Heads that Drover's own last push replaced, which the forge may still report for a moment. */
+  /** Heads that Drover's own pushes replaced since the forge last showed the present one. */
   replacedHeads: string[];
   /** What has already been acted on or said, so that it is not again. */
   handled: string[];
@@ -187,8 +186,9 @@ export function newTask(keyPrefix: string): Task {
   };
 }
 
-export function isUnstarted({ state }: Task): boolean {
-  return state.phase === 'stopped' && state.reason === 'not_started';
+/** Its first decision is being made, and has not yet come to the card. */
+export function isNew({ state, brief }: Task): boolean {
+  return brief === '' && state.phase === 'stopped' && state.reason === 'not_started';
 }
 
 /** Drover has it in hand: it is neither stopped nor over. */
@@ -200,12 +200,11 @@ export function trackPull(
   { number, url, state, headSha }: Pick<PullRequest, keyof TaskPull & keyof PullRequest>,
   now: number,
 ): TaskPull {
-  return { number, url, state, headSha, headSince: now, formerHead: null, replacedHeads: [], handled: [], section: '' };
+  return { number, url, state, headSha, headSince: now, replacedHeads: [], handled: [], section: '' };
 }
 
 export function moveHead(pull: TaskPull, sha: string, now: number): void {
   if (sha === pull.headSha) return;
-  pull.formerHead = pull.headSha;
   pull.headSha = sha;
   pull.headSince = now;
 }

@@ -98,7 +98,9 @@ export function standingOf(task: Task, news: Pick<TaskRecord, 'progress' | 'outa
       return {
         code: state.blocker ? 'merge_blocked' : 'merging',
         reason: state.blocker ?? 'Merging the pull request.',
-        next: 'Drover merges as soon as the forge allows. Move the card back to call that off.',
+        next: state.wasQueued
+          ? 'To call that off, take the pull request out of the queue on the forge.'
+          : 'Drover merges as soon as the forge allows. Move the card back to call that off.',
       };
     case 'stopped':
       return {
