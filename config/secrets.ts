@@ -93,8 +93,11 @@ export class SecretKeeper {
   }
 
   #remember(value: string): void {
-    this.#values.add(value);
-    if (URL.canParse(value)) this.#rememberEncoded(new URL(value).password);
+    const url = URL.canParse(value) ? new URL(value) : null;
+    // Many repositories mention redis://localhost:6379, and the agent must be able to read them.
+    const isOpenRedis = url?.protocol.startsWith('redis') && url.password === '' && url.search === '';
+    if (!isOpenRedis) this.#values.add(value);
+    if (url) this.#rememberEncoded(url.password);
   }
 
   #rememberEncoded(password: string): void {

@@ -88,6 +88,11 @@ local ids = redis.call('ZRANGE', key.set, 0, arg.limit - 1)
 for _, id in ipairs(ids) do redis.call('ZADD', key.set, arg.now, id) end
 return ids`;
 
+const SWAP_OUTAGE = `
+local before = redis.call('HGET', key.outages, arg.source)
+if arg.outage then redis.call('HSET', key.outages, arg.source, arg.outage) else redis.call('HDEL', key.outages, arg.source) end
+return before`;
+
 type Values = (string | null)[];
 type Loaded = [fields: string[], incoming: string[], unread: number, run: Values, day: Values, outages: Values];
 
@@ -272,11 +277,12 @@ export class RedisTaskStore implements TaskStore {
   }
 
   async setOutage(source: string, outage: StoredTask['outage']): Promise<void> {
-    const { redis, keys } = this;
-    const beganOrEnded = await untilAccepted(redis, () =>
-      outage ? redis.hset(keys.outages, source, JSON.stringify(outage)) : redis.hdel(keys.outages, source),
+    const { outages } = this.keys;
+    const arg = { source, outage: outage && JSON.stringify(outage) };
+    const before = parseOrNull<StoredTask['outage']>(
+      await runScript(this.redis, SWAP_OUTAGE, { key: { outages }, arg }),
     );
-    if (beganOrEnded) await this.markLiveDue();
+    if (Boolean(before?.showsOnCard) !== Boolean(outage?.showsOnCard)) await this.markLiveDue();
   }
 
   private rotate(set: string, limit: number): Promise<string[]> {

@@ -62,7 +62,7 @@ export interface TaskStore {
   /** `board` is the tracker's kind, since one kind cannot read another's cursor. */
   boardCursor(board: string): Promise<BoardCursor | null>;
   saveBoardCursor(board: string, cursor: BoardCursor): Promise<void>;
-  /** `source` is `board`, or a repository's URL. Null ends its outage. A start or an end makes live tasks due. */
+  /** `source` is `board`, or a repository's URL. Null ends its outage. If cards must change, live tasks become due. */
   setOutage(source: string, outage: TaskRecord['outage']): Promise<void>;
 }
 

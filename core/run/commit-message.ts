@@ -2,6 +2,8 @@ import type { DeliverySettings } from '../settings.ts';
 import { clip, paragraphs, withoutTriggers } from '../text/markdown.ts';
 
 const CONVENTIONAL = /^(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(\([^)]*\))?!?: \S/i;
+/** Matches the first character of what would keep CI from running on the commit. */
+const SKIPS_CI = /(\[(?=(?:skip[ -](?:ci|actions)|(?:ci|actions)[ -]skip|no ci)\])|\bs(?=kip-checks:))/gi;
 const SUBJECT_LENGTH = 120;
 const BODY_LENGTH = 8_000;
 
@@ -29,5 +31,5 @@ export function commitMessage(
   const { author, signOff } = delivery;
   const trailers = [`Refs: ${identifier}`, ...(signOff ? [`Signed-off-by: ${author.name} <${author.email}>`] : [])];
   const words = withoutTriggers(paragraphs(subject, clip(summary, BODY_LENGTH).replaceAll('\0', '').trim()));
-  return `${paragraphs(words, trailers.join('\n'))}\n`;
+  return `${paragraphs(words.replace(SKIPS_CI, '$1\u200b'), trailers.join('\n'))}\n`;
 }

@@ -147,8 +147,11 @@ export interface TaskRecord {
   gone: boolean;
   pull: WatchedPull | null;
   remains: Remains | null;
-  /** The board, or the forge of the task's pull request, cannot be polled. */
-  outage: { message: string } | null;
+  /**
+   * The board, or the forge of the task's pull request, cannot be polled. Showing that on the card costs a write for
+   * every task that it holds up, and another when it ends.
+   */
+  outage: { message: string; showsOnCard: boolean } | null;
   /** Not yet decided on, oldest first. */
   incoming: Incoming[];
   /** How many notes are in the inbox. */

@@ -46,8 +46,8 @@ function costLine({ task, usage }: Subject, settings: Settings): string {
 
 /** The one comment that tells a task's state. `headline` changes only when more than the figures have. */
 export function statusComment(subject: Subject, settings: Settings) {
-  const { task } = subject;
-  const { reason, next } = standingOf(task, subject, settings);
+  const { task, progress, outage } = subject;
+  const { reason, next } = standingOf(task, { progress, outage: outage?.showsOnCard ? outage : null }, settings);
   const headline = paragraphs(
     `**Drover: ${PHASES[task.state.phase]}.** ${inertLine(reason)}`,
     checklist(task.plan),

@@ -4,6 +4,8 @@ import type { PollerParts } from './poller.ts';
 
 /** One failed poll is weather. This many in a row are an outage, which every task that it holds up then shows. */
 const FAILURES_TO_SHOW = 3;
+/** About two minutes' worth. The board's own outage never shows on the card, which could be told only once it was over. */
+const FAILURES_TO_SHOW_ON_CARD = 10;
 
 interface Trouble {
   message: string;
@@ -48,6 +50,7 @@ export class Sources {
     const isNew = message !== before?.message;
     if (isNew && err instanceof Outage) log.warn({ source }, message);
     else if (isNew) log.error({ source, ...(err instanceof Refusal ? {} : { err }) }, message);
-    if (failures >= FAILURES_TO_SHOW) await this.parts.store.setOutage(source, { message });
+    const showsOnCard = source !== 'board' && failures >= FAILURES_TO_SHOW_ON_CARD;
+    if (failures >= FAILURES_TO_SHOW) await this.parts.store.setOutage(source, { message, showsOnCard });
   }
 }

@@ -158,3 +158,8 @@ test('a folder called .env is passed over', async () => {
   mkdirSync(join(dirname(file), '.env'));
   expect((await loadWorkflow(file, { env: ENV })).diagnostics).toEqual([]);
 });
+
+test('the address of a Redis with no password is not hidden from the agent', async () => {
+  const { secrets } = await loadClean('', { env: { ...ENV, REDIS_URL: 'redis://localhost:6379' } });
+  expect(secrets.values()).not.toContain('redis://localhost:6379');
+});

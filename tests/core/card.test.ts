@@ -132,4 +132,21 @@ describe('the status comment', () => {
     await scene.pass(10_000);
     expect(scene.status).toContain('The agent is working.');
   });
+
+  it('gives an outage of polling as the reason at once, and spends an edit only on one that lasts', async () => {
+    const scene = await running();
+    await scene.pass(120_000);
+    const editsBefore = scene.board.statusEdits;
+    const during = async (outage) => {
+      scene.store.outage = outage;
+      scene.decide();
+      await scene.pass(120_000);
+    };
+    await during({ message: 'GitHub is unavailable.', showsOnCard: false });
+    expect([scene.standing, scene.board.statusEdits]).toEqual(['running: outage', editsBefore]);
+    await during({ message: 'GitHub is unavailable.', showsOnCard: true });
+    expect(scene.status).toContain('GitHub is unavailable.');
+    await during(null);
+    expect(scene.status).not.toContain('unavailable');
+  });
 });

@@ -10,7 +10,7 @@ import { catchUp } from './catch-up.ts';
 import { type Objection, objection, objectionToChecks, objectionToCommit } from './objections.ts';
 import { despiteOutages } from './outages.ts';
 import type { Bench } from './prepare.ts';
-import { failingAs, type Run } from './run.ts';
+import { failingAs, type Run, RunFailure } from './run.ts';
 import { fetchSource } from './source.ts';
 import { verify } from './verify.ts';
 
@@ -47,7 +47,6 @@ export async function deliver(run: Run, bench: Bench, report: Report): Promise<O
   if (!candidate.isEmpty && requests.length > 0) return { kind: 'needs_approval', requests };
 
   if (!(await push(run, bench, sha))) {
-    source.branchSha = (await fetchSource(run)).branchSha;
     await catchUp(run, source, bench.workspace);
     return null;
   }
@@ -84,13 +83,26 @@ async function commit(run: Run, { source }: Bench, candidate: Candidate, subject
   return sha;
 }
 
-/** False if the branch is no longer where the work began from. */
+/** False if the branch is no longer where the work began from. `source` then has its new head. */
 async function push(run: Run, { source }: Bench, sha: string): Promise<boolean> {
   const { spec, recorder, signal, log } = run;
   // This write also proves that the lease was held a moment before the push.
   await recorder.report({ stage: 'pushing' });
   const attempt = () => source.mirror.push(spec.branch, sha, source.branchSha, signal);
-  const result = await failingAs('push_failed', () => despiteOutages(run, attempt));
-  if (result === 'pushed') log.info({}, `Pushed ${shortSha(sha)} to ${spec.branch}.`);
-  return result === 'pushed';
+  if ((await failingAs('push_failed', () => despiteOutages(run, attempt))) === 'pushed') {
+    log.info({}, `Pushed ${shortSha(sha)} to ${spec.branch}.`);
+    return true;
+  }
+  const { branchSha } = await fetchSource(run);
+  if (branchSha === source.branchSha) {
+    const message = `The remote says that ${spec.branch} has moved, but shows it unchanged.`;
+    throw new RunFailure({
+      code: 'push_failed',
+      message,
+      fix: 'Make sure that it does not hide the branch.',
+      output: null,
+    });
+  }
+  source.branchSha = branchSha;
+  return false;
 }

@@ -29,10 +29,10 @@ export class SimulatedStore {
   }
 
   load() {
-    const { task, issue, gone, pull, hasKeptWork, usage, spent } = this;
+    const { task, issue, gone, pull, hasKeptWork, usage, spent, outage = null } = this;
     const { progress = null, outcome = null } = this.runs.find(({ spec }) => spec.id === task?.run?.id) ?? {};
     const [incoming, unread] = [[...this.incoming], this.inbox.length];
-    return { task, issue, gone, pull, incoming, unread, progress, outcome, hasKeptWork, usage, spent };
+    return { task, issue, gone, pull, incoming, unread, progress, outcome, hasKeptWork, usage, spent, outage };
   }
 
   save({ task, heard, notes, revoke, dispatch, releaseCheckpoint, wakeAt }) {

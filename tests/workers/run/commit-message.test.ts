@@ -42,4 +42,11 @@ describe('commitMessage', () => {
     for (const text of ['Fixes #12', '@ana', '\0']) expect(message).not.toContain(text);
     expect(message.length).toBeLessThan(9_000);
   });
+
+  it.each(['[skip ci]', '[CI SKIP]', '[no ci]', '[skip actions]', 'skip-checks: true'])(
+    'does not pass on %s',
+    (words) => {
+      expect(commitMessage('Greet', words, 'ENG-1', { author })).not.toContain(words);
+    },
+  );
 });
