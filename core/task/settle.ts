@@ -24,7 +24,9 @@ export function settle(facts: Facts, effect: Effect, result: EffectResult): Deci
   draft.forget(effect.key);
 
   if (result.kind === 'moved') {
-    draft.accountForCard(positionOf(result.issue, draft.settings.tracker), result.issue.updatedAt);
+    const position = positionOf(result.issue, draft.settings.tracker);
+    // A required label that came off during the move is a person's doing, and still to be acted on.
+    if (position !== 'unmapped') draft.accountForCard(position, result.issue.updatedAt);
   } else if (result.kind === 'opened' && effect.kind === 'open') {
     takePull(draft, result.pull, effect.content.section);
   } else if (result.kind === 'merge') {
