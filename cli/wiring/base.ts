@@ -28,17 +28,21 @@ export interface Base {
   log: Log;
 }
 
+export function usesForgeToken(repo: RepoSettings): repo is RepoSettings & { forge: { kind: 'github' } } {
+  return repo.login === null && repo.forge.kind === 'github' && /^https?:/.test(repo.url);
+}
+
 async function loginFor(
   { secrets, signIns }: Base,
-  { url, login, forge }: RepoSettings,
+  repo: RepoSettings,
   refused: GitLogin | null | undefined,
 ): Promise<GitLogin | null> {
-  if (login) {
-    const [username = '', password = ''] = secrets.require(login).split(':').map(decodeURIComponent);
+  if (repo.login) {
+    const [username = '', password = ''] = secrets.require(repo.login).split(':').map(decodeURIComponent);
     return { username, password };
   }
-  if (forge.kind !== 'github' || !/^https?:/.test(url)) return null;
-  return { username: 'x-access-token', password: await signIns.github(forge, secrets).token(refused?.password) };
+  if (!usesForgeToken(repo)) return null;
+  return { username: 'x-access-token', password: await signIns.github(repo.forge, secrets).token(refused?.password) };
 }
 
 export function gitOf({ dataDir }: Base): Git {

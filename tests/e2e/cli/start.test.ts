@@ -39,6 +39,11 @@ describe('typo: start-up names it and lists the valid choices', () => {
 });
 
 describe('drover start', () => {
+  it("asks a worker for the forge's token, and not for the board's key", async () => {
+    const world = await createWorld({ site: linearAndGitHub, env: { LINEAR_API_KEY: '', GITHUB_TOKEN: '' } });
+    await expect(world.start({ role: 'worker' })).rejects.toThrow(/^[^\n]*GITHUB_TOKEN is not set/);
+  });
+
   it('says what to do about a port in use, and a Redis that is not there', async () => {
     const world = await createWorld();
     const other = createServer().listen(0, '127.0.0.1');
