@@ -18,6 +18,8 @@ export interface PullRequest {
 /** A pull request whose body has Drover's section for an issue. */
 export interface OwnPullRequest extends Pick<PullRequest, 'number' | 'url' | 'state' | 'headSha'> {
   issueId: string;
+  /** Of the workflow that opened it. */
+  mark: string;
   branch: string;
   base: string;
   title: string;
@@ -77,10 +79,11 @@ export function sectionOf(body: string): string {
 }
 
 /** Ends the section, so that the pull request can be traced to its issue with no record of either. */
-export function issueMarker(issueId: string): string {
-  return `<!-- issue: ${issueId} -->`;
+export function originMarker(issueId: string, mark: string): string {
+  return `<!-- issue: ${issueId} workflow: ${mark} -->`;
 }
 
-export function issueIdIn(section: string): string | null {
-  return /<!-- issue: ([\w.-]+) -->\s*$/.exec(section)?.[1] ?? null;
+export function originIn(section: string): Pick<OwnPullRequest, 'issueId' | 'mark'> | null {
+  const [, issueId, mark] = /<!-- issue: ([\w.-]+) workflow: (\w+) -->\s*$/.exec(section) ?? [];
+  return issueId && mark ? { issueId, mark } : null;
 }

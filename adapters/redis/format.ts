@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { Misconfiguration } from '../../core/errors.ts';
+import { untilAccepted } from './health.ts';
 import { keysFor } from './keys.ts';
 import { RedisLeases } from './leases.ts';
-import { runScript } from './script.ts';
 
 /** Brings the data under a prefix from one format to the next. It must be safe to run again after a crash. */
 export type Migration = (redis: Redis, prefix: string) => Promise<void>;
@@ -18,7 +18,8 @@ export const MIGRATIONS: readonly Migration[] = [];
 export async function ensureFormat(redis: Redis, prefix: string, migrations: readonly Migration[]): Promise<void> {
   const key = keysFor(prefix).format;
   const newest = migrations.length + 1;
-  const read = async () => Number((await redis.get(key)) ?? (await stampFormat(redis, prefix, migrations)));
+  const read = async () => Number(await redis.get(key));
+  if (!(await redis.exists(key))) await untilAccepted(redis, () => redis.setnx(key, newest));
   const migrate = async () => {
     for (const migration of migrations.slice((await read()) - 1)) {
       await migration(redis, prefix);
@@ -34,10 +35,4 @@ export async function ensureFormat(redis: Redis, prefix: string, migrations: rea
     `The data under the Redis prefix "${prefix}" has format ${found}, and this version of Drover reads up to ${newest}.`,
     'Upgrade Drover, or choose another `redis.prefix`. Nothing was changed.',
   );
-}
-
-/** Marks a prefix that has no data yet, or has lost it all. Returns the format that it then has. */
-export async function stampFormat(redis: Redis, prefix: string, migrations: readonly Migration[]): Promise<string> {
-  const lua = `redis.call('SETNX', key.format, arg.newest) return redis.call('GET', key.format)`;
-  return runScript(redis, lua, { key: { format: keysFor(prefix).format }, arg: { newest: migrations.length + 1 } });
 }

@@ -23,7 +23,7 @@ export function keysFor(prefix: string) {
     due: `${prefix}:due`,
     live: `${prefix}:live`,
     watched: `${prefix}:watched`,
-    /** Sorted set: done and canceled tasks whose runs have not expired, by when they closed. */
+    /** Sorted set: done, canceled and deleted tasks whose runs have not expired, by when they closed. */
     closed: `${prefix}:closed`,
     /** Set: runs that have ended, and whose journals are not yet compressed into their hashes. */
     ended: `${prefix}:ended`,

@@ -4,7 +4,7 @@ import type { BoardCursor, Observation, PullToWatch, StoredTask, TaskStore } fro
 import { dayOf } from '../../core/run/budget.ts';
 import { type Decision, digest } from '../../core/task/draft.ts';
 import { isLive, pullToWatch, type Said } from '../../core/task/task.ts';
-import { MIGRATIONS, stampFormat } from './format.ts';
+import { MIGRATIONS } from './format.ts';
 import { untilAccepted } from './health.ts';
 import { DROP_CHECKPOINT, type Keys, keysFor } from './keys.ts';
 import { parseOrNull, runScript } from './script.ts';
@@ -61,6 +61,7 @@ return {
 const SAVE = `
 local saves, news = unpack(redis.call('HMGET', key.task, 'saves', 'news'))
 if tonumber(saves or 0) ~= arg.version.saves then return 0 end
+if arg.spec and redis.call('HEXISTS', key.runs .. arg.run, 'progress') == 1 then return 0 end
 local function keepIn(set, isMember, score)
   if isMember then redis.call('ZADD', set, 'NX', score or 0, arg.id) else redis.call('ZREM', set, arg.id) end
 end
@@ -73,7 +74,7 @@ if arg.revoke then
   redis.call('HSET', key.runs .. arg.revoke, 'ended', 'yes', 'lease', '')
   redis.call('SADD', key.ended, arg.revoke)
 end
-if arg.spec then redis.call('HSET', key.runs .. arg.run, 'spec', arg.spec) end
+if arg.spec then redis.call('HSET', key.runs .. arg.run, 'spec', arg.spec, 'lease', '') end
 if arg.releaseCheckpoint then ${DROP_CHECKPOINT} end
 keepIn(key.live, arg.isLive)
 keepIn(key.watched, arg.watch)
@@ -87,6 +88,12 @@ const ROTATE = `
 local ids = redis.call('ZRANGE', key.set, 0, arg.limit - 1)
 for _, id in ipairs(ids) do redis.call('ZADD', key.set, arg.now, id) end
 return ids`;
+
+// With no cursor, the store may have been emptied under a running process, and lost its format too.
+const ADVANCE = `
+if (redis.call('GET', key.cursor) or nil) ~= arg.from then return end
+redis.call('SET', key.cursor, arg.to)
+if not arg.from then redis.call('SETNX', key.format, arg.format) end`;
 
 const SWAP_OUTAGE = `
 local before = redis.call('HGET', key.outages, arg.source)
@@ -107,13 +114,11 @@ function identify(said: Said): { id: string; wording: string } {
 
 export class RedisTaskStore implements TaskStore {
   private readonly redis: Redis;
-  private readonly prefix: string;
   private readonly keys: Keys;
   private readonly clock: Clock;
 
   constructor(redis: Redis, prefix: string, clock: Clock) {
     this.redis = redis;
-    this.prefix = prefix;
     this.keys = keysFor(prefix);
     this.clock = clock;
   }
@@ -138,10 +143,12 @@ export class RedisTaskStore implements TaskStore {
     return isNews === 1;
   }
 
-  async known(issueIds: readonly string[]): Promise<Set<string>> {
-    if (issueIds.length === 0) return new Set();
-    const scores = await this.redis.zmscore(this.keys.tasks, [...issueIds]);
-    return new Set(issueIds.filter((_, index) => scores[index] !== null));
+  async lastSeen(issueIds: readonly string[]): Promise<Map<string, number>> {
+    const read = async (id: string) => {
+      const [updatedAt, gone] = await this.redis.hmget(this.keys.task(id), 'updatedAt', 'gone');
+      return updatedAt ? [[id, gone ? 0 : Number(updatedAt)] as const] : [];
+    };
+    return new Map((await Promise.all(issueIds.map(read))).flat());
   }
 
   async load(id: string): Promise<StoredTask | null> {
@@ -218,7 +225,7 @@ export class RedisTaskStore implements TaskStore {
         task: JSON.stringify(decision.task),
         run: decision.task.run?.id,
         watch: pullToWatch(decision.task),
-        closedAt: ['done', 'canceled'].includes(decision.task.state.phase) ? this.clock.now() : null,
+        closedAt: from.gone || ['done', 'canceled'].includes(decision.task.state.phase) ? this.clock.now() : null,
         isLive: isLive(decision.task),
         heard: decision.heard,
         notes: decision.notes.map((note) => JSON.stringify(note)),
@@ -266,14 +273,13 @@ export class RedisTaskStore implements TaskStore {
   }
 
   async boardCursor(board: string): Promise<BoardCursor | null> {
-    const cursor = parseOrNull<BoardCursor>(await this.redis.get(this.keys.cursor(board)));
-    // The store may have been emptied under a running process.
-    if (!cursor) await stampFormat(this.redis, this.prefix, MIGRATIONS);
-    return cursor;
+    return parseOrNull(await this.redis.get(this.keys.cursor(board)));
   }
 
-  async saveBoardCursor(board: string, cursor: BoardCursor): Promise<void> {
-    await untilAccepted(this.redis, () => this.redis.set(this.keys.cursor(board), JSON.stringify(cursor)));
+  async advanceBoardCursor(board: string, from: BoardCursor | null, to: BoardCursor): Promise<void> {
+    const key = { cursor: this.keys.cursor(board), format: this.keys.format };
+    const arg = { from: from && JSON.stringify(from), to: JSON.stringify(to), format: MIGRATIONS.length + 1 };
+    await runScript(this.redis, ADVANCE, { key, arg });
   }
 
   async setOutage(source: string, outage: StoredTask['outage']): Promise<void> {

@@ -3,7 +3,7 @@ import type { Redis } from 'ioredis';
 import { HostGit } from '../../adapters/git/host-git.ts';
 import type { RedisHealth } from '../../adapters/redis/health.ts';
 import type { Clock } from '../../core/ports/clock.ts';
-import type { Git, GitLogin, Mirror } from '../../core/ports/git.ts';
+import type { Git, Mirror } from '../../core/ports/git.ts';
 import type { Log } from '../../core/ports/log.ts';
 import type { Queue } from '../../core/ports/queue.ts';
 import type { RunStore } from '../../core/ports/store.ts';
@@ -28,23 +28,6 @@ export interface Base {
   log: Log;
 }
 
-export function usesForgeToken(repo: RepoSettings): repo is RepoSettings & { forge: { kind: 'github' } } {
-  return repo.login === null && repo.forge.kind === 'github' && /^https?:/.test(repo.url);
-}
-
-async function loginFor(
-  { secrets, signIns }: Base,
-  repo: RepoSettings,
-  refused: GitLogin | null | undefined,
-): Promise<GitLogin | null> {
-  if (repo.login) {
-    const [username = '', password = ''] = secrets.require(repo.login).split(':').map(decodeURIComponent);
-    return { username, password };
-  }
-  if (!usesForgeToken(repo)) return null;
-  return { username: 'x-access-token', password: await signIns.github(repo.forge, secrets).token(refused?.password) };
-}
-
 export function gitOf({ dataDir }: Base): Git {
   return new HostGit({ dir: join(dataDir, 'mirrors') });
 }
@@ -52,6 +35,6 @@ export function gitOf({ dataDir }: Base): Git {
 export function mirrorOf(base: Base, repo: RepoSettings): Mirror {
   return gitOf(base).mirror({
     url: repo.url,
-    login: (refused) => loginFor(base, repo, refused),
+    login: async (refused) => base.signIns.git(repo, base.secrets)(refused),
   });
 }

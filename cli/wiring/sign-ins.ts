@@ -1,10 +1,12 @@
+import { unescape as percentDecode } from 'node:querystring';
 import { issueLinearToken } from '../../adapters/boards/linear/oauth.ts';
 import type { LinearSettings } from '../../adapters/boards/linear/scope.ts';
 import { type Grant, RenewedToken } from '../../adapters/credentials/renewed-token.ts';
 import type { TokenSource } from '../../adapters/credentials/token-source.ts';
 import { issueInstallationToken } from '../../adapters/forges/github/app.ts';
+import type { Remote } from '../../core/ports/git.ts';
 import type { RateBudget } from '../../core/ports/rate-budget.ts';
-import type { ForgeSettings, Secrets } from '../../core/settings.ts';
+import type { ForgeSettings, RepoSettings, Secrets } from '../../core/settings.ts';
 import { Memo } from './memo.ts';
 
 export interface SignIn {
@@ -38,6 +40,20 @@ export class SignIns {
     // An app's own allowance is apart from its installation's, and git needs tokens even when the latter is spent.
     const client = { ...app, privateKey, repo, apiUrl, rateBudget: this.budgetOf('GitHub sign-in') };
     return { secret: privateKey, token: this.renewing(client, issueInstallationToken) };
+  }
+
+  /** Throws at once if a secret that it will need is not set. */
+  git({ url, login, forge }: RepoSettings, secrets: Secrets): Remote['login'] {
+    if (login) {
+      const [username = '', password = ''] = secrets
+        .require(login)
+        .split(':')
+        .map((part) => percentDecode(part));
+      return async () => ({ username, password });
+    }
+    if (forge.kind !== 'github' || !/^https?:/.test(url)) return async () => null;
+    const { token } = this.github(forge, secrets);
+    return async (refused) => ({ username: 'x-access-token', password: await token(refused?.password) });
   }
 
   /** For redaction. */

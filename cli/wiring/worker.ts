@@ -8,7 +8,7 @@ import { builtInAgent } from '../../workers/agents/builtin/agent.ts';
 import { startHousekeeping } from '../../workers/housekeeping.ts';
 import { startWorker } from '../../workers/run/worker.ts';
 import { SupervisedSandboxes } from '../../workers/sandbox/sandboxes.ts';
-import { type Base, gitOf, mirrorOf, usesForgeToken } from './base.ts';
+import { type Base, gitOf, mirrorOf } from './base.ts';
 import { Memo } from './memo.ts';
 
 /** Throws for a secret that every run needs. Other models' keys are asked for by the runs that use them. */
@@ -17,7 +17,7 @@ export async function vetWorker(
   secrets: Secrets,
   { env, log, signIns }: Base,
 ) {
-  for (const repo of repos) if (usesForgeToken(repo)) signIns.github(repo.forge, secrets);
+  for (const repo of repos) signIns.git(repo, secrets);
   for (const value of [models[agent.model]?.apiKey, ...Object.values(sandbox.env)]) {
     if (value && typeof value !== 'string') secrets.require(value);
   }

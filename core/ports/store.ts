@@ -31,20 +31,20 @@ export interface PullToWatch {
 
 export interface BoardCursor {
   value: string;
-  /** A digest of the tracker settings that it was reached under. */
-  scope: string;
+  /** A digest of the tracker settings that the ready column was last listed under. Null until a new store is filled. */
+  scope: string | null;
 }
 
 /** Control's view of the store. A task's id is its issue's. */
 export interface TaskStore {
   /** Saves all of it at once. If any of it is new, the task becomes due and this returns true. */
   observe(taskId: string, observation: Observation): Promise<boolean>;
-  /** Those of these issues that have a task. */
-  known(issueIds: readonly string[]): Promise<Set<string>>;
+  /** For those of these issues that have a task, the stored issue's `updatedAt`, or 0 if it is gone. */
+  lastSeen(issueIds: readonly string[]): Promise<Map<string, number>>;
   load(taskId: string): Promise<StoredTask | null>;
   /**
-   * Saves a decision, all or nothing. Returns false if another was saved since `from`
-   * was loaded. If news came in meanwhile, the task stays due.
+   * Saves a decision, all or nothing. Returns false if another was saved since `from` was loaded, or a run that it
+   * gives a new spec has started. If news came in meanwhile, the task stays due.
    */
   save(from: StoredTask, decision: Decision): Promise<boolean>;
   /** Whatever its case. */
@@ -61,7 +61,8 @@ export interface TaskStore {
   nextToWatch(limit: number): Promise<PullToWatch[]>;
   /** `board` is the tracker's kind, since one kind cannot read another's cursor. */
   boardCursor(board: string): Promise<BoardCursor | null>;
-  saveBoardCursor(board: string, cursor: BoardCursor): Promise<void>;
+  /** Does nothing unless the cursor is still `from`, so a store that was emptied meanwhile is seen to be empty. */
+  advanceBoardCursor(board: string, from: BoardCursor | null, to: BoardCursor): Promise<void>;
   /** `source` is `board`, or a repository's URL. Null ends its outage. If cards must change, live tasks become due. */
   setOutage(source: string, outage: TaskRecord['outage']): Promise<void>;
 }

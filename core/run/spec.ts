@@ -8,7 +8,7 @@ import type {
 } from '../settings.ts';
 import type { SpendLimits } from './budget.ts';
 
-/** All that a worker needs for one run. It is stored once, never changes, and holds no secret. */
+/** All that a worker needs for one run. It never changes once the run has started, and holds no secret. */
 export interface RunSpec {
   id: string;
   taskId: string;

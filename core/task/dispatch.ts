@@ -5,7 +5,7 @@ import type { RepoSettings } from '../settings.ts';
 import { branchName } from '../text/branch-name.ts';
 import { budgetNotice } from '../text/notices.ts';
 import { chooseModel, chooseRepo, limitsOf, mustPlanFirst } from './choices.ts';
-import type { Draft } from './draft.ts';
+import { type Draft, digest } from './draft.ts';
 import { openPull, type State } from './task.ts';
 import { failOnRefusal, waitFor } from './transitions.ts';
 
@@ -39,7 +39,8 @@ function admit(draft: Draft, state: Extract<State, { phase: 'queued' }>): void {
     draft.enter({ ...state, hold: { kind: 'blocked', by: facts.issue.blockers.map(({ identifier }) => identifier) } });
     return;
   }
-  if (task.run) return;
+  // A run can wait for hours, and until it starts it follows the workflow and the labels.
+  if (task.run?.basis === basisOf(draft)) return;
 
   const limits = limitsOf(task, draft.settings);
   const limit = limitInTheWay(limits, facts.spent, state.need);
@@ -47,7 +48,7 @@ function admit(draft: Draft, state: Extract<State, { phase: 'queued' }>): void {
     const wait = { kind: 'budget', limit, need: state.need, cause: state.cause } as const;
     waitFor(draft, wait, budgetNotice(limit, limits, facts.spent.issue, state.need));
   } else if (limit) {
-    state.hold = { kind: 'day_budget' };
+    draft.enter({ ...state, hold: { kind: 'day_budget' } });
   } else {
     state.hold = null;
     const mustResolve = state.cause === 'conflict' || (openPull(task) && facts.pull?.conflicted);
@@ -72,19 +73,25 @@ function repoOf({ task, facts, settings }: Draft): RepoSettings {
   throw new Refusal(`The workflow no longer lists ${work.repoUrl}, where this work is.`, 'Add it to `repos` again.');
 }
 
+function basisOf({ facts }: Draft): string {
+  return digest(facts.workflow.hash, facts.issue.labels);
+}
+
+/** If the task has a run already, that one has not started, and gets the new spec. */
 function createRun(draft: Draft, purpose: RunSpec['purpose']): void {
   const { task, settings } = draft;
   const { issue, workflow, nonce } = draft.facts;
   const repo = repoOf(draft);
   const branch = task.work?.branch ?? branchName(workflow, issue, task.merges + 1);
+  const earlierRuns = task.runs.filter((id) => id !== task.run?.id);
   const spec: RunSpec = {
-    id: `${issue.identifier}-${task.runs.length + 1}-${nonce}`,
+    id: task.run?.id ?? `${issue.identifier}-${earlierRuns.length + 1}-${nonce}`,
     taskId: issue.id,
     identifier: issue.identifier,
     workflowHash: workflow.hash,
-    earlierRuns: [...task.runs],
+    earlierRuns,
     purpose,
-    instruction: workflow.prompt(issue, task.runs.length || null),
+    instruction: workflow.prompt(issue, earlierRuns.length || null),
     defaultTitle: issue.title,
     repo,
     branch,
@@ -98,7 +105,13 @@ function createRun(draft: Draft, purpose: RunSpec['purpose']): void {
     limits: { ...limitsOf(task, settings), runSteps: settings.budget.runSteps, runMinutes: settings.budget.runMinutes },
   };
   task.work = { pushed: null, evidence: null, pull: null, ...task.work, repoUrl: repo.url, branch };
-  task.run = { id: spec.id, firstNote: task.notes.sent, head: spec.publishedSha, outageTold: false };
-  task.runs.push(spec.id);
+  task.run = {
+    id: spec.id,
+    firstNote: task.notes.sent,
+    head: spec.publishedSha,
+    basis: basisOf(draft),
+    outageTold: false,
+  };
+  task.runs = [...earlierRuns, spec.id];
   draft.decision.dispatch = spec;
 }

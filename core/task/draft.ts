@@ -23,7 +23,7 @@ export interface Decision {
   heard: number;
   /** For the inbox. */
   notes: Note[];
-  /** A run to create. */
+  /** A run to create, or the new spec of one that has not started. */
   dispatch: RunSpec | null;
   /** A run to end. Its worker loses the lease and can record nothing more. */
   revoke: string | null;
@@ -36,6 +36,11 @@ export function digest(...parts: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
 }
 
+/** Tells what one workflow left on a board or a forge from what another did, when they share those. */
+export function markOf({ redis, tracker }: Settings): string {
+  return digest(redis.prefix, tracker.columns.ready.toLowerCase()).slice(0, 8);
+}
+
 /** A decision in the making. It changes only its own copy of the task. */
 export class Draft {
   readonly facts: Facts;
@@ -46,7 +51,7 @@ export class Draft {
   constructor(facts: Facts) {
     this.facts = facts;
     this.settings = facts.workflow.settings;
-    this.task = facts.task ? structuredClone(facts.task) : newTask(facts.nonce);
+    this.task = facts.task ? structuredClone(facts.task) : newTask(markOf(this.settings));
     this.decision = {
       task: this.task,
       heard: 0,
@@ -142,6 +147,7 @@ export class Draft {
   private keyToSpeak(): string {
     this.task.exchange.spokeAt = this.facts.now;
     this.task.exchange.answered = false;
-    return `${this.task.keys.prefix}-${++this.task.keys.used}`;
+    // The count alone would come round again after a backup is restored.
+    return `${this.facts.nonce}-${++this.task.keysUsed}`;
   }
 }

@@ -2,8 +2,10 @@ import type { Issue, Role } from '../issue.ts';
 import type { MergeResult, PullRequestContent } from '../ports/forge.ts';
 import type { PullRequest } from '../pull-request.ts';
 
-/** The key of the status comment. It is the same for every issue, so the comment can be found with no record of it. */
-export const STATUS_KEY = 'status';
+/** The key of the status comment. It follows from the workflow, so the comment can be found with no record of it. */
+export function statusKey(mark: string): string {
+  return `status-${mark}`;
+}
 
 /**
  * An end state that Drover owes the outside world. It is saved with the task before it is tried, and stays until it

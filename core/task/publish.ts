@@ -20,7 +20,7 @@ export function publish(draft: Draft): void {
   }
   // While the agent works, its cost changes all the time. The section waits for the result.
   if (pull.state === 'open' && (!task.run || state.phase === 'review')) {
-    const section = evidenceSection(work, facts.issue, facts.usage);
+    const section = evidenceSection(work, facts.issue, facts.usage, task.mark);
     if (digest(section) !== pull.section) draft.changePull('section', { kind: 'section', section });
     pull.section = digest(section);
   }
@@ -38,7 +38,7 @@ export function merge(draft: Draft): void {
 function open(draft: Draft, work: Work): void {
   const { issue, usage, workflow } = draft.facts;
   if (!work.pushed || draft.task.effects.some((effect) => effect.kind === 'open')) return;
-  const section = evidenceSection(work, issue, usage);
+  const section = evidenceSection(work, issue, usage, draft.task.mark);
   const content = {
     branch: work.branch,
     base: work.pushed.base,

@@ -30,7 +30,7 @@ export function recover(draft: Draft, { pull }: Remains): void {
 
   const position = positionOf(facts.issue, settings.tracker);
   // Without a column for work, a card stays in ready all its life, so being there asks for nothing.
-  if (position === 'ready' && (settings.tracker.columns.working || !pull)) return;
+  if (position === 'ready' && settings.tracker.columns.working) return;
   draft.accountForCard(position, facts.issue.updatedAt);
 
   if (pull?.state === 'merged') draft.enter({ phase: 'done' });

@@ -1,7 +1,7 @@
 import type { Role } from '../issue.ts';
 import { statusComment } from '../text/status-comment.ts';
 import { type Draft, digest } from './draft.ts';
-import { STATUS_KEY } from './effect.ts';
+import { statusKey } from './effect.ts';
 import type { Task } from './task.ts';
 
 /** The least time between edits of the status comment: for a new state of affairs, and for figures alone. */
@@ -69,5 +69,5 @@ function refreshStatus(draft: Draft): void {
     return;
   }
   task.status = { headline, body, at: facts.now };
-  draft.owe({ service: 'board', kind: 'comment', key: STATUS_KEY, body: status.text(facts.now) });
+  draft.owe({ service: 'board', kind: 'comment', key: statusKey(task.mark), body: status.text(facts.now) });
 }

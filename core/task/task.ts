@@ -76,6 +76,8 @@ export interface ActiveRun {
   /** The number that the next note had, and the pull request's head, at its dispatch. */
   firstNote: number;
   head: string | null;
+  /** A digest of the settings and labels that its spec was made from. */
+  basis: string;
   /** People have been notified of an outage that it met. */
   outageTold: boolean;
 }
@@ -114,8 +116,10 @@ export interface Task {
   exchange: { count: number; spokeAt: number; answered: boolean };
   /** Digests of the status comment as last written. */
   status: { headline: string; body: string; at: number };
-  /** Numbers Drover's comments, after a random prefix that no other record of this issue has. */
-  keys: { prefix: string; used: number };
+  /** The `markOf` the workflow when the task began. */
+  mark: string;
+  /** How many keys have been made for new comments. */
+  keysUsed: number;
   effects: Effect[];
   outages: Partial<Record<Service, { message: string; tries: number; retryAt: number }>>;
 }
@@ -165,7 +169,7 @@ export interface TaskRecord {
   spent: Spent;
 }
 
-export function newTask(keyPrefix: string): Task {
+export function newTask(mark: string): Task {
   return {
     state: { phase: 'stopped', reason: 'not_started' },
     card: { position: 'unmapped', updatedAt: 0, placed: null, clockLead: null },
@@ -183,7 +187,8 @@ export function newTask(keyPrefix: string): Task {
     overrides: { usd: null, extraTokens: 0, model: null },
     exchange: { count: 0, spokeAt: 0, answered: true },
     status: { headline: '', body: '', at: 0 },
-    keys: { prefix: keyPrefix, used: 0 },
+    mark,
+    keysUsed: 0,
     effects: [],
     outages: {},
   };

@@ -1,7 +1,7 @@
 /** What Drover writes on a pull request. */
 
 import type { Issue } from '../issue.ts';
-import { issueMarker, markSection, withoutMarkers } from '../pull-request.ts';
+import { markSection, originMarker, withoutMarkers } from '../pull-request.ts';
 import type { Usage } from '../run/budget.ts';
 import { type CheckResult, type Report, verificationOf } from '../run/outcome.ts';
 import type { Work } from '../task/task.ts';
@@ -36,7 +36,7 @@ function verdict({ evidence, pull, pushed }: Work): string {
 }
 
 /** Drover's part of the body. The agent's words are quoted, so they cannot pass for Drover's evidence. */
-export function evidenceSection(work: Work, issue: Issue, usage: Usage): string {
+export function evidenceSection(work: Work, issue: Issue, usage: Usage, mark: string): string {
   const [first, ...rounds] = work.pushed?.summaries ?? [];
   const link = issue.url ? `[${issue.identifier}](${issue.url})` : issue.identifier;
   return paragraphs(
@@ -44,8 +44,9 @@ export function evidenceSection(work: Work, issue: Issue, usage: Usage): string 
     ...rounds.map(({ sha, text }) => `Then, in ${sha}:\n\n${inertQuote(text, ROUND_LENGTH)}`),
     `Issue: ${link} ${inertLine(issue.title)}`,
     verdict(work),
-    `Cost: ${cost(usage)}`,
-    issueMarker(issue.id),
+    // Work always costs something, so a count of nothing is one that was lost.
+    `Cost: ${usage.outputTokens > 0 ? cost(usage) : 'not known'}`,
+    originMarker(issue.id, mark),
   );
 }
 

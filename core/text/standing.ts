@@ -75,7 +75,8 @@ export function standingOf(task: Task, news: Pick<TaskRecord, 'progress' | 'outa
   const { ready, merging } = settings.tracker.columns;
   const isOwedToForge = task.effects.some(({ service }) => service === 'forge');
   const outage = (task.run && progress?.outage) || (isOwedToForge && task.outages.forge) || news.outage;
-  if (outage && isLive(task)) {
+  // What a person is needed for must not be hidden behind something that will pass.
+  if (outage && isLive(task) && state.phase !== 'waiting') {
     return { code: 'outage', reason: outage.message, next: 'Drover keeps trying, and goes on by itself.' };
   }
   switch (state.phase) {

@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { byPriorityThenAge, type Comment } from '../../core/issue.ts';
+import type { BoardChanges } from '../../core/ports/board.ts';
 import type { Observation } from '../../core/ports/store.ts';
 import { digest } from '../../core/task/draft.ts';
 import { positionOf } from '../../core/task/position.ts';
@@ -14,35 +16,46 @@ function asSaid(comments: readonly Comment[]): Said[] {
   return comments.map((comment) => ({ source: 'issue', comment }));
 }
 
-/** Reports what changed on the board. An issue becomes a task only by being seen in the ready column. */
+/** Reports what changed on the board. The cursor advances only once all of that is saved. */
 export async function pollBoard(parts: PollerParts, report: Report): Promise<void> {
   const { outside, store, workflow } = parts;
   const { tracker } = workflow.current.settings;
   const board = outside.board();
-  const cursor = await store.boardCursor(tracker.kind);
-  // Under other settings, issues that have not changed may have become ready.
-  const scope = digest(tracker);
-  const changes = await board.poll(cursor?.value ?? null, await store.nextToRecheck(RECHECK_BATCH));
-  if (!cursor) await recover(parts, report);
-  if (cursor && cursor.scope !== scope) changes.issues.push(...(await board.poll(null, [])).issues);
+  const stored = await store.boardCursor(tracker.kind);
+  const changes = await board.poll(stored?.value ?? null, await store.nextToRecheck(RECHECK_BATCH));
 
+  // The feed starts here even if this first poll is cut short, or comments on what it has reported would be missed.
+  const cursor = stored ?? { value: changes.cursor, scope: null };
+  if (!stored) await store.advanceBoardCursor(tracker.kind, null, cursor);
+  if (cursor.scope === null) await recover(parts, report);
+  // Under other settings, issues that have not changed may have become ready.
+  const next = { value: changes.cursor, scope: digest(tracker) };
+  if (stored && stored.scope !== next.scope) changes.issues.push(...(await board.poll(null, [])).issues);
+
+  await reportChanges(parts, changes, report);
+  if (!isDeepStrictEqual(next, cursor)) await store.advanceBoardCursor(tracker.kind, cursor, next);
+}
+
+/** An issue becomes a task only by being seen in the ready column. */
+async function reportChanges({ outside, store, workflow }: PollerParts, changes: BoardChanges, report: Report) {
   const issues = new Map(changes.issues.map((issue) => [issue.id, issue]));
   const threads = new Map<string, Comment[]>();
-  for (const comment of changes.comments)
+  for (const comment of changes.comments) {
     threads.set(comment.issueId, [...(threads.get(comment.issueId) ?? []), comment]);
-  const known = await store.known([...new Set([...issues.keys(), ...threads.keys()])]);
+  }
+  const lastSeen = await store.lastSeen([...new Set([...issues.keys(), ...threads.keys()])]);
 
   for (const issue of [...issues.values()].sort(byPriorityThenAge)) {
-    if (known.has(issue.id)) await report(issue.id, { issue, said: asSaid(threads.get(issue.id) ?? []) });
-    else if (positionOf(issue, tracker) === 'ready') {
-      await report(issue.id, { issue, said: asSaid(await board.comments(issue.id)) });
-    }
+    const seenAt = lastSeen.get(issue.id);
+    const isReady = positionOf(issue, workflow.current.settings.tracker) === 'ready';
+    if (seenAt === undefined && !isReady) continue;
+    // An issue that comes to ready, or back into scope, may have comments that the feed never showed.
+    const needsThread = !seenAt || (isReady && issue.updatedAt > seenAt);
+    const comments = needsThread ? await outside.board().comments(issue.id) : (threads.get(issue.id) ?? []);
+    await report(issue.id, { issue, said: asSaid(comments) });
   }
   for (const [issueId, comments] of threads) {
-    if (known.has(issueId) && !issues.has(issueId)) await report(issueId, { said: asSaid(comments) });
+    if (lastSeen.has(issueId) && !issues.has(issueId)) await report(issueId, { said: asSaid(comments) });
   }
   for (const issueId of changes.gone) await report(issueId, { gone: true });
-
-  if (changes.cursor !== cursor?.value || scope !== cursor.scope)
-    await store.saveBoardCursor(tracker.kind, { scope, value: changes.cursor });
 }

@@ -5,8 +5,8 @@ import type { CiFailure, PullRequest } from '../../core/pull-request.ts';
 import type { WatchedPull } from '../../core/task/task.ts';
 import type { Report } from './poll-board.ts';
 
-/** Reports on pull requests of one repository. If one cannot be read, this throws once the others are reported. */
-export async function pollForge(forge: Forge, watched: readonly PullToWatch[], report: Report): Promise<void> {
+/** Reports on pull requests of one repository. It throws only if none can be read, and returns the others' errors. */
+export async function pollForge(forge: Forge, watched: readonly PullToWatch[], report: Report): Promise<unknown[]> {
   const pulls = await forge.watch(watched.map(({ number }) => number));
   const errors: unknown[] = [];
   for (const { taskId, number, last } of watched) {
@@ -18,7 +18,8 @@ export async function pollForge(forge: Forge, watched: readonly PullToWatch[], r
       errors.push(error);
     }
   }
-  if (errors.length > 0) throw errors[0];
+  if (errors.length === watched.length) throw errors[0];
+  return errors;
 }
 
 /** Feedback and logs are fetched only where they have changed. */

@@ -1,3 +1,4 @@
+import { messageOf } from '../../core/errors.ts';
 import type { Clock } from '../../core/ports/clock.ts';
 import { WATCH_BATCH } from '../../core/ports/forge.ts';
 import type { Log } from '../../core/ports/log.ts';
@@ -91,11 +92,15 @@ class Poller {
   }
 
   private async pollForges(): Promise<void> {
-    const { outside, store } = this.parts;
+    const { outside, store, log } = this.parts;
     const batch = await store.nextToWatch(WATCH_BATCH);
     for (const repoUrl of new Set(batch.map((pull) => pull.repoUrl))) {
       const watched = batch.filter((pull) => pull.repoUrl === repoUrl);
-      await this.sources.poll(repoUrl, () => pollForge(outside.forge(repoUrl), watched, this.report));
+      await this.sources.poll(repoUrl, async () => {
+        const errors = await pollForge(outside.forge(repoUrl), watched, this.report);
+        for (const error of errors)
+          log.warn({ source: repoUrl }, `A pull request could not be read: ${messageOf(error)}`);
+      });
     }
   }
 

@@ -1,48 +1,64 @@
-import { Refusal } from '../../core/errors.ts';
+import { Outage, Refusal } from '../../core/errors.ts';
 import { hasLabels, type Issue } from '../../core/issue.ts';
-import { STATUS_KEY } from '../../core/task/effect.ts';
+import { markOf } from '../../core/task/draft.ts';
+import { statusKey } from '../../core/task/effect.ts';
 import type { Remains, Said } from '../../core/task/task.ts';
 import type { Report } from './poll-board.ts';
 import type { PollerParts } from './poller.ts';
 
+type FoundPull = NonNullable<Remains['pull']>;
+
 /**
- * Looks for work that an empty store knows nothing of: issues in Drover's columns that have its status comment, and
- * those that its open pull requests name. On a board that Drover has never seen, there is none.
+ * Looks for this workflow's work that an empty store knows nothing of: issues in its columns that have its status
+ * comment, and those that its open pull requests name. On a board that it has never seen, there is none.
  */
 export async function recover(parts: PollerParts, report: Report): Promise<void> {
-  try {
-    await reportRemains(parts, report);
-  } catch (error) {
-    // An outage passes, and the search is made again. A refusal would keep the board from ever being polled.
-    if (!(error instanceof Refusal)) throw error;
-    parts.log.warn({}, `Drover could not look for work that it began before this store was new. ${error.message}`);
-  }
-}
-
-async function reportRemains({ outside, store, workflow }: PollerParts, report: Report): Promise<void> {
+  const { outside, store, workflow, log } = parts;
   const { tracker, repos } = workflow.current.settings;
+  const mark = markOf(workflow.current.settings);
   const board = outside.board();
-  const { done: _, canceled: __, ...columns } = tracker.columns;
   const issues = new Map<string, Issue | null>();
-  for (const issue of await board.issuesWithComment(STATUS_KEY, Object.values(columns))) issues.set(issue.id, issue);
+  const pulls = new Map<string, FoundPull>();
 
-  const pulls = new Map<string, NonNullable<Remains['pull']>>();
+  // An outage passes, so the search waits for it, unless nothing suggests that there is anything to find.
+  const asFarAsPossible = (search: () => Promise<void>, mayWait = true) =>
+    search().catch((error) => {
+      if (!(error instanceof Refusal || (error instanceof Outage && !mayWait))) throw error;
+      log.warn({}, `Drover could not finish looking for work from before this store was new. ${error.message}`);
+    });
+
+  await asFarAsPossible(async () => {
+    const { done: _, canceled: __, ...columns } = tracker.columns;
+    for (const issue of await board.issuesWithComment(statusKey(mark), Object.values(columns)))
+      issues.set(issue.id, issue);
+  });
   for (const { url } of repos) {
-    for (const pull of await outside.forge(url).ownPullRequests()) {
-      if (pulls.get(pull.issueId)?.state !== 'open') pulls.set(pull.issueId, { ...pull, repoUrl: url });
-      if (pull.state === 'open' && !issues.has(pull.issueId)) issues.set(pull.issueId, await board.issue(pull.issueId));
-    }
+    await asFarAsPossible(async () => {
+      for (const pull of await outside.forge(url).ownPullRequests()) {
+        if (pull.mark === mark && pulls.get(pull.issueId)?.state !== 'open')
+          pulls.set(pull.issueId, { ...pull, repoUrl: url });
+      }
+    }, issues.size > 0);
+  }
+  for (const { issueId, state } of pulls.values()) {
+    if (state === 'open' && !issues.has(issueId)) issues.set(issueId, await board.issue(issueId));
   }
 
-  const known = await store.known([...issues.keys()]);
+  const known = await store.lastSeen([...issues.keys()]);
   for (const issue of issues.values()) {
     if (!issue || issue.closed || known.has(issue.id) || !hasLabels(issue, tracker.requiredLabels)) continue;
     const pull = pulls.get(issue.id) ?? null;
-    const feedback = pull?.state === 'open' ? await outside.forge(pull.repoUrl).feedback(pull.number) : [];
-    const said: Said[] = [
-      ...(await board.comments(issue.id)).map((comment) => ({ source: 'issue', comment }) as const),
-      ...feedback.map((each) => ({ source: 'pull_request', feedback: each }) as const),
-    ];
-    await report(issue.id, { issue, said, remains: { pull } });
+    await asFarAsPossible(async () =>
+      report(issue.id, { issue, said: await allSaid(parts, issue, pull), remains: { pull } }),
+    );
   }
+}
+
+async function allSaid({ outside }: PollerParts, issue: Issue, pull: FoundPull | null): Promise<Said[]> {
+  const comments = await outside.board().comments(issue.id);
+  const feedback = pull?.state === 'open' ? await outside.forge(pull.repoUrl).feedback(pull.number) : [];
+  return [
+    ...comments.map((comment): Said => ({ source: 'issue', comment })),
+    ...feedback.map((each): Said => ({ source: 'pull_request', feedback: each })),
+  ];
 }

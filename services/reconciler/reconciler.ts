@@ -134,8 +134,9 @@ async function attempt(parts: ReconcilerParts, stored: StoredTask, task: Task, e
     return await perform(effect, { outside, store, tracker, issueId: stored.issue.id, task });
   } catch (error) {
     const message = redact(messageOf(error));
-    // With a bad key the board cannot be told anything, so what is owed to it waits until the key is mended.
-    if (error instanceof Refusal && !(error instanceof Misconfiguration && effect.kind === 'comment')) {
+    // What a bad key holds up stays owed until it is mended. Opening and merging tell a person instead.
+    const staysOwed = error instanceof Misconfiguration && effect.kind !== 'open' && effect.kind !== 'merge';
+    if (error instanceof Refusal && !staysOwed) {
       log.error({ effect: effect.kind }, `${message} ${error.fix}`);
       return { kind: 'refused', message, fix: error.fix };
     }

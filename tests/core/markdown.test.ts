@@ -129,7 +129,7 @@ describe("a pull request's body", () => {
   it("never grows or loses a person's text, whatever the summary, the title and the template hold", () => {
     const sectionOf = (text, title) => {
       const work = { pushed: { sha: 'abc', summaries: [{ sha: 'abc', text }] }, evidence: null, pull: null };
-      return evidenceSection(work, { ...ISSUE, title }, { inputTokens: 1, outputTokens: 1, usd: 1 });
+      return evidenceSection(work, { ...ISSUE, title }, { inputTokens: 1, outputTokens: 1, usd: 1 }, 'mark');
     };
     const sections = fc.array(
       fc.tuple(untrusted, untrusted).map((texts) => sectionOf(...texts)),

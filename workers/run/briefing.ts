@@ -9,7 +9,7 @@ import type { Workspace } from './workspace.ts';
 const STRAYS_LENGTH = 2_000;
 
 const NEW_SANDBOX =
-  'You are in a new sandbox. The files of your work are kept, but background processes, ignored files and anything outside the workspace are gone.';
+  'You are in a new sandbox. The files of your work are kept, but background processes, ignored files, changes that were too large to save and anything outside the workspace are gone.';
 const GO_ON =
   'A person asked you to go on, and added nothing. Read the task again, do what is left, and call `finish`.';
 

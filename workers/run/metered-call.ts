@@ -15,6 +15,9 @@ import type { Run } from './run.ts';
 /** Fewer than in most prose and code, so that the estimate errs on the dear side. */
 const BYTES_PER_TOKEN = 3;
 
+/** What a reply that broke off is taken to have produced. Few providers write this fast. */
+const MOST_TOKENS_PER_MS = 0.5;
+
 type Request = Pick<ModelRequest, 'system' | 'messages' | 'tools'>;
 
 function estimateTokens(content: unknown): number {
@@ -22,9 +25,14 @@ function estimateTokens(content: unknown): number {
   return Math.ceil(Buffer.byteLength(json) / BYTES_PER_TOKEN);
 }
 
+/** Some servers refuse a cap that would not fit beside the input. That is estimated high, so some room is left anyway. */
+function roomInWindow({ contextWindow }: Model, inputTokens: number): number {
+  return contextWindow === null ? Infinity : Math.max(contextWindow - inputTokens, Math.ceil(contextWindow / 8));
+}
+
 /**
  * Reserves a call's greatest likely cost, makes it, and records the reply together with what it really cost. If the
- * budget has no room, it returns the room that is needed. A call that may have been charged stays reserved.
+ * budget has no room, it returns the room that is needed. A call that is cut short here stays reserved.
  */
 export async function meteredCall(
   run: Run,
@@ -47,12 +55,14 @@ export async function meteredCall(
   if (reserved.tokens !== most.tokens) await recorder.write({ charge: { day, spend: subtract(reserved, most) } });
   if ('need' in fit) return fit.need;
 
+  const maxOutputTokens = Math.min(fit.outputTokens, roomInWindow(model, inputTokens));
   let reply: ModelReply;
   try {
-    reply = await model.complete({ ...request, maxOutputTokens: fit.outputTokens, cacheKey: spec.taskId }, deadline);
+    reply = await model.complete({ ...request, maxOutputTokens, cacheKey: spec.taskId }, deadline);
   } catch (error) {
-    const wasFree = !(error instanceof BrokenReply) && !deadline.aborted;
-    if (wasFree) await recorder.write({ charge: { day, spend: subtract(NO_SPEND, reserved) } });
+    const mostOutput = Math.min(maxOutputTokens, Math.ceil((clock.awake() - startedAt) * MOST_TOKENS_PER_MS));
+    const likely = error instanceof BrokenReply ? worstCase(inputTokens, mostOutput, model.price) : NO_SPEND;
+    if (!deadline.aborted) await recorder.write({ charge: { day, spend: subtract(likely, reserved) } });
     throw error;
   }
 

@@ -1,4 +1,4 @@
-import { Misconfiguration, Refusal } from '../../../core/errors.ts';
+import { Refusal } from '../../../core/errors.ts';
 import { type Comment, type Issue, type Person, sameName } from '../../../core/issue.ts';
 import type { Board, BoardChanges } from '../../../core/ports/board.ts';
 import { suggest } from '../../../support/spelling.ts';
@@ -142,7 +142,7 @@ function stateIdOf(team: IssueWithColumns['team'], column: string): string {
   const state = team.states.nodes.find(({ name }) => sameName(name, column));
   if (state !== undefined) return state.id;
   const names = team.states.nodes.map(({ name }) => name);
-  throw new Misconfiguration(
+  throw new Refusal(
     `The Linear team ${team.key} has no column "${column}". ${suggest(column, names)}`,
     'Add the column to that team, or correct tracker.columns.',
   );

@@ -1,5 +1,5 @@
 import { sameName } from '../../../core/issue.ts';
-import { issueIdIn, type OwnPullRequest, sectionOf } from '../../../core/pull-request.ts';
+import { type OwnPullRequest, originIn, sectionOf } from '../../../core/pull-request.ts';
 import { whole } from './comments.ts';
 import type { GitHubApi } from './github-api.ts';
 
@@ -10,10 +10,10 @@ export async function ownPullRequests(api: GitHubApi): Promise<OwnPullRequest[]>
   const { data: closed } = await api.rest.pulls.list({ ...newestFirst, state: 'closed' });
   return [...open, ...closed].reverse().flatMap((pull) => {
     const section = sectionOf(pull.body ?? '');
-    const issueId = issueIdIn(section);
-    if (issueId === null || !sameName(pull.head.repo?.full_name ?? '', api.fullName)) return [];
+    const origin = originIn(section);
+    if (origin === null || !sameName(pull.head.repo?.full_name ?? '', api.fullName)) return [];
     const state = pull.merged_at ? 'merged' : pull.state === 'open' ? 'open' : 'closed';
     const { number, title, html_url: url, head, base } = pull;
-    return [{ issueId, number, url, state, title, section, headSha: head.sha, branch: head.ref, base: base.ref }];
+    return [{ ...origin, number, url, state, title, section, headSha: head.sha, branch: head.ref, base: base.ref }];
   });
 }

@@ -51,7 +51,7 @@ describe('the task store', () => {
         { comment: { body: 'Edited' }, edited: true },
       ],
     });
-    expect(await tasks.known(['one', 'stranger'])).toEqual(new Set(['one']));
+    expect(await tasks.lastSeen(['one', 'stranger'])).toEqual(new Map([['one', 10]]));
   });
 
   it('refuses a save on an old version, and keeps a task due if news came in meanwhile', async () => {

@@ -42,7 +42,7 @@ export class SimulatedBoard {
   }
 
   ensureComment(_issueId, key, body) {
-    if (key === 'status') this.statusEdits++;
+    if (key.startsWith('status-')) this.statusEdits++;
     this.written.set(key, body);
   }
 

@@ -1,4 +1,5 @@
 import { failed } from '../../../core/run/outcome.ts';
+import { statusKey } from '../../../core/task/effect.ts';
 import { standingOf } from '../../../core/text/standing.ts';
 import { ADA, workflowWith } from './fixtures.ts';
 import { Simulation } from './simulation.ts';
@@ -21,11 +22,11 @@ export class Scene extends Simulation {
   }
 
   get status() {
-    return this.board.written.get('status');
+    return this.board.written.get(statusKey(this.task.mark));
   }
 
   get notices() {
-    return [...this.board.written].filter(([key]) => key !== 'status').map(([, body]) => body);
+    return [...this.board.written].filter(([key]) => key !== statusKey(this.task.mark)).map(([, body]) => body);
   }
 
   get specs() {

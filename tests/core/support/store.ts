@@ -40,6 +40,7 @@ export class SimulatedStore {
     this.incoming.splice(0, heard);
     this.inbox.push(...notes);
     if (revoke) this.runs.find(({ spec }) => spec.id === revoke).isRevoked = true;
+    this.runs = this.runs.filter(({ spec }) => spec.id !== dispatch?.id);
     if (dispatch) this.runs.push({ spec: dispatch, progress: null, outcome: null, isRevoked: false });
     if (releaseCheckpoint) this.hasKeptWork = false;
     this.dueAt = wakeAt;

@@ -60,3 +60,16 @@ it('finds its pull requests again when Redis is lost, doubles nothing, and spend
   ]);
   expect(await world.card(peoples)).toMatchObject({ column: 'In Progress', comments: [] });
 });
+
+it("leaves another workflow's issues and pull requests alone on its first start", async () => {
+  const world = await startWorld({ site: linearAndGitHub, script: [write('a.txt', 'a\n'), finish()] });
+  const theirs = await world.ready();
+  await world.inColumn(theirs, 'In Review');
+  await world.process.stop();
+
+  world.configure({ redis: { prefix: 'second' }, tracker: { columns: { ready: 'Backlog' } } });
+  const ours = await world.file({ title: 'For the second workflow', column: 'Backlog' });
+  await world.start();
+  await world.inColumn(ours, 'In Review');
+  expect((await world.api('GET', '/tasks')).tasks).toMatchObject([{ identifier: ours }]);
+});
