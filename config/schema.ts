@@ -43,13 +43,12 @@ const bytes = text
   })
   .refine((size) => size >= 6 * 1024 ** 2, 'Expected a size with its unit, such as 512m or 4g, of at least 6m.');
 
-/** Braces keep an `||` or a comment in one command from reaching the next, and let a `cd` carry over. */
-const script = list(text).transform((commands) =>
-  commands.length > 1 ? commands.map((command) => `{\n${command}\n}`).join(' && ') : commands[0],
-);
+/** One script, so that a `cd` carries over. Joining with `&&` would turn the shell's `-e` off inside each command. */
+const script = list(text).transform((commands) => commands.join('\n(exit $?) || exit\n') || undefined);
 
 const branchName = text.regex(/^(?!-)[^\s~^:?*[\\]+$/, 'Expected the name of a branch, which cannot start with "-".');
 const repoName = text.regex(/^[\w.-]+\/[\w.-]+$/, 'Expected owner/name.');
+const appId = text.regex(/^(\d+|Iv[\w.]+)$/, "Expected the app's number or its client id, and not its name.");
 const person = text.regex(/^[^,]+$/, 'Expected one login or email. Write several as a list: [ana, ben].');
 const hookUrl = secret.refine((url) => variableIn(url) !== undefined || isHttpUrl(url), 'Expected a URL or $NAME.');
 
@@ -81,6 +80,8 @@ export function frontMatterSchema(env: Environment) {
       project_slug: name,
       assignee: name,
       api_key: secret.optional(),
+      client_id: open(text).optional(),
+      client_secret: secret.optional(),
       endpoint: open(endpoint).optional(),
       webhook_secret: secret.optional(),
     }).prefault({}),
@@ -102,6 +103,9 @@ export function frontMatterSchema(env: Environment) {
       repo: open(repoName).optional(),
       api_url: open(endpoint).optional(),
       token: secret.optional(),
+      app_id: open(appId).optional(),
+      private_key: secret.optional(),
+      installation_id: open(integer(1)).optional(),
     },
     'kind',
   );

@@ -15,6 +15,15 @@ export interface PullRequest {
   feedbackRevision: string;
 }
 
+/** A pull request whose body has Drover's section for an issue. */
+export interface OwnPullRequest extends Pick<PullRequest, 'number' | 'url' | 'state' | 'headSha'> {
+  issueId: string;
+  branch: string;
+  base: string;
+  title: string;
+  section: string;
+}
+
 export interface CiFailure {
   name: string;
   /** The step that failed, where the service has steps. */
@@ -44,15 +53,34 @@ export type Feedback = { id: string; author: Person; body: string; createdAt: nu
 const SECTION_START = '<!-- drover:start -->';
 const SECTION_END = '<!-- drover:end -->';
 
+/** Drover finds its own markers by plain search, so not even code may hold one. */
+export function withoutMarkers(text: string): string {
+  return text.replace(/<!--(?=\s*\/?drover)/gi, '<!\u200b--');
+}
+
 /** Marks text as Drover's own part of a pull request's body. */
 export function markSection(text: string): string {
-  return `${SECTION_START}\n${text.trim()}\n${SECTION_END}`;
+  return `${SECTION_START}\n${withoutMarkers(text).trim()}\n${SECTION_END}`;
 }
 
 /** Replaces Drover's part of a body and keeps the rest. If a person removed the part, it goes at the end. */
 export function replaceSection(body: string, text: string): string {
   const end = body.indexOf(SECTION_END, Math.max(0, body.indexOf(SECTION_START)));
   const start = end < 0 ? -1 : body.lastIndexOf(SECTION_START, end);
-  if (start < 0) return `${body.trimEnd()}\n\n${markSection(text)}`.trimStart();
+  if (start < 0) return [body.trimEnd(), markSection(text)].filter(Boolean).join('\n\n');
   return body.slice(0, start) + markSection(text) + body.slice(end + SECTION_END.length);
+}
+
+/** Drover's part of a body, which is empty if there is none. */
+export function sectionOf(body: string): string {
+  return body.split(SECTION_START)[1]?.split(SECTION_END)[0] ?? '';
+}
+
+/** Ends the section, so that the pull request can be traced to its issue with no record of either. */
+export function issueMarker(issueId: string): string {
+  return `<!-- issue: ${issueId} -->`;
+}
+
+export function issueIdIn(section: string): string | null {
+  return /<!-- issue: ([\w.-]+) -->\s*$/.exec(section)?.[1] ?? null;
 }

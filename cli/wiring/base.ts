@@ -1,19 +1,23 @@
 import { join } from 'node:path';
 import type { Redis } from 'ioredis';
 import { HostGit } from '../../adapters/git/host-git.ts';
+import type { RedisHealth } from '../../adapters/redis/health.ts';
 import type { Clock } from '../../core/ports/clock.ts';
-import type { GitLogin, Mirror } from '../../core/ports/git.ts';
+import type { Git, GitLogin, Mirror } from '../../core/ports/git.ts';
 import type { Log } from '../../core/ports/log.ts';
 import type { Queue } from '../../core/ports/queue.ts';
 import type { RunStore } from '../../core/ports/store.ts';
 import type { LiveWorkflow, RepoSettings, Secrets } from '../../core/settings.ts';
 import type { Redact } from '../../support/redact.ts';
+import type { SignIns } from './sign-ins.ts';
 
 /** What both roles stand on. */
 export interface Base {
   workflow: LiveWorkflow;
   secrets: Secrets;
+  signIns: SignIns;
   redis: Redis;
+  health: RedisHealth;
   prefix: string;
   queue: Queue;
   runs: RunStore;
@@ -24,18 +28,30 @@ export interface Base {
   log: Log;
 }
 
-function loginFor({ url, login, forge }: RepoSettings, secrets: Secrets): GitLogin | null {
-  if (login) {
-    const [username = '', password = ''] = secrets.require(login).split(':').map(decodeURIComponent);
-    return { username, password };
-  }
-  const takesToken = forge.kind === 'github' && /^https?:/.test(url);
-  return takesToken ? { username: 'x-access-token', password: secrets.require(forge.token) } : null;
+export function usesForgeToken(repo: RepoSettings): repo is RepoSettings & { forge: { kind: 'github' } } {
+  return repo.login === null && repo.forge.kind === 'github' && /^https?:/.test(repo.url);
 }
 
-export function mirrorOf({ dataDir, secrets }: Base, repo: RepoSettings): Mirror {
-  return new HostGit({ dir: join(dataDir, 'mirrors') }).mirror({
+async function loginFor(
+  { secrets, signIns }: Base,
+  repo: RepoSettings,
+  refused: GitLogin | null | undefined,
+): Promise<GitLogin | null> {
+  if (repo.login) {
+    const [username = '', password = ''] = secrets.require(repo.login).split(':').map(decodeURIComponent);
+    return { username, password };
+  }
+  if (!usesForgeToken(repo)) return null;
+  return { username: 'x-access-token', password: await signIns.github(repo.forge, secrets).token(refused?.password) };
+}
+
+export function gitOf({ dataDir }: Base): Git {
+  return new HostGit({ dir: join(dataDir, 'mirrors') });
+}
+
+export function mirrorOf(base: Base, repo: RepoSettings): Mirror {
+  return gitOf(base).mirror({
     url: repo.url,
-    login: async () => loginFor(repo, secrets),
+    login: (refused) => loginFor(base, repo, refused),
   });
 }

@@ -1,10 +1,12 @@
+import { RedisArchive } from '../../adapters/redis/archive.ts';
 import { RedisLeases } from '../../adapters/redis/leases.ts';
 import { RedisTaskStore } from '../../adapters/redis/task-store.ts';
 import type { TaskStore } from '../../core/ports/store.ts';
 import { createApi } from '../../services/api/api.ts';
-import { listen } from '../../services/api/server.ts';
+import type { Listener } from '../../services/api/server.ts';
 import { startPoller } from '../../services/poller/poller.ts';
 import { startReconciler } from '../../services/reconciler/reconciler.ts';
+import { startRetention } from '../../services/reconciler/retention.ts';
 import { generatedToken } from '../data-dir.ts';
 import type { Base } from './base.ts';
 import type { Closers } from './closers.ts';
@@ -22,12 +24,11 @@ export interface Control {
 }
 
 /** Everything that can be wrong with the settings shows here, before any work starts. */
-export async function prepareControl(base: Base, port: number | undefined, closers: Closers): Promise<Control> {
+export async function prepareControl(base: Base, listener: Listener, closers: Closers): Promise<Control> {
   const { workflow, secrets, redis, prefix, clock } = base;
   const { settings } = workflow.current;
   const { server, tracker } = settings;
   const token = server.token ? secrets.require(server.token) : await generatedToken(base.dataDir);
-  const listener = closers.add(await listen(server.host, port ?? server.port));
   const adapters = new Adapters(base, listener.origin);
   await adapters.vet(settings, secrets);
 
@@ -39,7 +40,7 @@ export async function prepareControl(base: Base, port: number | undefined, close
     token,
     board: tracker.kind === 'local' ? adapters.builtInBoard : null,
     localForge: (repoUrl) => adapters.localForge(repoUrl),
-    isReady: () => redis.status === 'ready',
+    storeOutage: () => base.health.outage(),
   });
   return {
     origin: listener.origin,
@@ -50,6 +51,7 @@ export async function prepareControl(base: Base, port: number | undefined, close
     async start() {
       closers.add(await startReconciler(parts));
       closers.add(await startPoller(parts));
+      closers.add(startRetention({ ...base, archive: new RedisArchive(redis, prefix) }));
       listener.serve(api);
     },
   };

@@ -1,9 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import type { Redis } from 'ioredis';
-import { connectRedis } from '../../adapters/redis/connect.ts';
-import { ensurePrivateRedis } from '../../adapters/redis/private-server/private-redis.ts';
 import { BullQueue } from '../../adapters/redis/queue.ts';
+import { redisRateBudget } from '../../adapters/redis/rate-budget.ts';
 import { RedisRunStore } from '../../adapters/redis/run-store.ts';
 import { formatDiagnostic, isError } from '../../config/diagnostics.ts';
 import { type Loaded, loadWorkflow } from '../../config/load.ts';
@@ -13,10 +11,15 @@ import type { Log } from '../../core/ports/log.ts';
 import type { Queue } from '../../core/ports/queue.ts';
 import type { Workflow } from '../../core/settings.ts';
 import { plural } from '../../core/text/format.ts';
+import { healthRoutes } from '../../services/api/health.ts';
+import { listen } from '../../services/api/server.ts';
+import { startClock } from '../../support/clock.ts';
 import { type Redact, redactor } from '../../support/redact.ts';
 import type { Base } from './base.ts';
 import { Closers } from './closers.ts';
 import { type Control, prepareControl } from './control.ts';
+import { openRedis } from './redis.ts';
+import { SignIns } from './sign-ins.ts';
 import { vetWorker, wireWorker } from './worker.ts';
 
 export type Role = 'all' | 'control' | 'worker';
@@ -25,6 +28,7 @@ export interface ServiceOptions {
   file: string;
   dataDir: string;
   role: Role;
+  host?: string;
   port: number | undefined;
   env: NodeJS.ProcessEnv;
   createLog(redact: Redact): Promise<Log>;
@@ -50,10 +54,11 @@ export async function startService(options: ServiceOptions): Promise<Service> {
 }
 
 async function wire(options: ServiceOptions, closers: Closers): Promise<Service> {
-  const { file, dataDir, role, env } = options;
+  const { file, dataDir, role, port, env } = options;
   const { loaded, warnings } = await loadOrRefuse(file, env);
   let { secrets } = loaded;
-  const redact = redactor(() => secrets.values());
+  const signIns = new SignIns((service) => redisRateBudget(redis, prefix, service));
+  const redact = redactor(() => [...secrets.values(), ...signIns.tokens()]);
   const log = await options.createLog(redact);
   for (const warning of warnings) log.warn({}, warning);
 
@@ -64,18 +69,35 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
     );
   });
   const { prefix } = loaded.workflow.settings.redis;
-  const redis = await openRedis(loaded, options, log, closers);
+  const { redis, health } = await openRedis(loaded, { dataDir, env, log }, closers);
   const queue = closers.add(new BullQueue(redis, prefix, log));
 
   const vetters: ((next: Loaded) => Promise<void>)[] = [];
   const vet = async (next: Loaded) => void (await Promise.all(vetters.map((vetter) => vetter(next))));
   const workflow = closers.add(watchWorkflow(file, loaded, { env, log, vet }));
   secrets = workflow.secrets;
-  const clock = { now: Date.now };
+  const clock = startClock();
   const runs = new RedisRunStore(redis, prefix, clock);
-  const base: Base = { workflow, secrets, redis, prefix, queue, runs, dataDir, env, clock, redact, log };
+  const base: Base = {
+    workflow,
+    secrets,
+    signIns,
+    redis,
+    health,
+    prefix,
+    queue,
+    runs,
+    dataDir,
+    env,
+    clock,
+    redact,
+    log,
+  };
 
-  const control = role === 'worker' ? null : await prepareControl(base, options.port, closers);
+  const { server } = workflow.current.settings;
+  const listenOn = async (port: number) => closers.add(await listen(options.host ?? server.host, port));
+  const control = role === 'worker' ? null : await prepareControl(base, await listenOn(port ?? server.port), closers);
+  const probe = role === 'worker' && port !== undefined ? await listenOn(port) : null;
   if (control) vetters.push((next) => control.adapters.vet(next.workflow.settings, next.secrets));
   if (role !== 'control') {
     await vetWorker(workflow.current.settings, secrets, base);
@@ -87,6 +109,7 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   workflow.onChange((next) => applyLimit(next).catch((err) => log.error({ err }, 'The new limit was not applied.')));
   await control?.start();
   if (role !== 'control') closers.add(wireWorker(base));
+  probe?.serve(healthRoutes(() => health.outage()));
   return { control, queue, log, close: () => closers.close() };
 }
 
@@ -96,13 +119,4 @@ async function loadOrRefuse(file: string, env: NodeJS.ProcessEnv): Promise<{ loa
   if (loaded) return { loaded, warnings: lines };
   const message = `${file} has ${plural(diagnostics.filter(isError).length, 'error')}.`;
   throw new Misconfiguration(message, 'Nothing was started.', { output: lines.join('\n') });
-}
-
-async function openRedis(loaded: Loaded, { dataDir, env }: ServiceOptions, log: Log, closers: Closers): Promise<Redis> {
-  const { url, prefix } = loaded.workflow.settings.redis;
-  const server = url ? { url: loaded.secrets.require(url) } : await ensurePrivateRedis({ dataDir, env, log });
-  if ('release' in server) closers.add({ close: server.release });
-  const redis = await connectRedis(server.url, prefix, log);
-  closers.add({ close: () => redis.quit() });
-  return redis;
 }

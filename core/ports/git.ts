@@ -1,3 +1,5 @@
+import type { Cutoffs, Leftover } from './leftover.ts';
+
 export interface GitLogin {
   username: string;
   password: string;
@@ -5,8 +7,11 @@ export interface GitLogin {
 
 export interface Remote {
   url: string;
-  /** Asked before each transfer, since tokens expire. Null leaves it to the host's own git and SSH set-up. */
-  login(): Promise<GitLogin | null>;
+  /**
+   * Asked before each transfer, since tokens expire, and again with a login that the remote has `refused`. Null leaves
+   * it to the host's own git and SSH set-up.
+   */
+  login(refused?: GitLogin | null): Promise<GitLogin | null>;
 }
 
 export interface NewCommit {
@@ -30,6 +35,8 @@ export interface FileChange {
  * fails, and a `Refusal` with git's output when the remote says no. Commits and trees are given as full ids.
  */
 export interface Mirror {
+  /** Keeps the mirror from being collected, however long it lies idle, until the signal aborts. */
+  keepUntil(signal: AbortSignal): void;
   /** The branch that the remote's HEAD names. Throws a `Refusal` if the remote has no commits. */
   defaultBranch(): Promise<string>;
   /** Brings these branches up to date, and returns their heads in the same order: null for one that is not there. */
@@ -68,4 +75,5 @@ export interface Mirror {
 
 export interface Git {
   mirror(remote: Remote): Mirror;
+  leftovers(cutoffs: Cutoffs): AsyncIterable<Leftover>;
 }

@@ -1,4 +1,5 @@
 import type { SandboxSettings } from '../settings.ts';
+import type { Cutoffs, Leftover } from './leftover.ts';
 
 export interface Command {
   /** Run as it is, with no shell, in the workspace. */
@@ -62,6 +63,8 @@ export interface Sandbox {
   writeFile(path: string, content: Uint8Array): Promise<void>;
   /** Nothing is allowed at first. Connections that were opened under the earlier policy are cut. */
   setNetwork(policy: NetworkPolicy): void;
+  /** Each allowed connection waits for `hook`, and fails if that does. Null removes it. */
+  beforeConnecting(hook: ((host: string) => Promise<void>) | null): void;
   /** The hosts tried since the last call of this method. */
   takeNetworkUse(): NetworkUse;
   /** Ends every process and removes every file. Never throws, and is safe to repeat. */
@@ -83,4 +86,6 @@ export interface SandboxRequest {
 export interface Sandboxes {
   /** Throws an `Outage` when the engine is down, and a `Refusal` when the image cannot be had or started. */
   open(request: SandboxRequest): Promise<Sandbox>;
+  /** What sandboxes of this kind have left, whichever process opened them. */
+  leftovers(kind: SandboxSettings['kind'], cutoffs: Cutoffs): AsyncIterable<Leftover>;
 }

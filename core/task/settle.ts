@@ -4,6 +4,7 @@ import { DEQUEUED_NOTICE, mergeBlockedNotice, refusedNotice } from '../text/noti
 import { type Decision, Draft, digest, type Facts } from './draft.ts';
 import type { Effect, EffectResult } from './effect.ts';
 import { positionOf } from './position.ts';
+import { trackPull } from './task.ts';
 import { fail, finish } from './transitions.ts';
 
 const FIRST_MERGE_RETRY_MS = 2_000;
@@ -23,7 +24,9 @@ export function settle(facts: Facts, effect: Effect, result: EffectResult): Deci
   draft.forget(effect.key);
 
   if (result.kind === 'moved') {
-    draft.accountForCard(positionOf(result.issue, draft.settings.tracker), result.issue.updatedAt);
+    const position = positionOf(result.issue, draft.settings.tracker);
+    // A required label that came off during the move is a person's doing, and still to be acted on.
+    if (position !== 'unmapped') draft.accountForCard(position, result.issue.updatedAt);
   } else if (result.kind === 'opened' && effect.kind === 'open') {
     takePull(draft, result.pull, effect.content.section);
   } else if (result.kind === 'merge') {
@@ -38,14 +41,8 @@ function takePull(draft: Draft, { number, url }: PullRequest, section: string): 
   const { work } = draft.task;
   if (!work?.pushed) return;
   work.pull = {
-    number,
-    url,
-    state: 'open',
-    headSha: work.pushed.sha,
-    headSince: draft.facts.now,
-    formerHead: null,
+    ...trackPull({ number, url, state: 'open', headSha: work.pushed.sha }, draft.facts.now),
     replacedHeads: work.pushed.previousSha ? [work.pushed.previousSha] : [],
-    handled: [],
     section: digest(section),
   };
   draft.owe({ service: 'board', kind: 'link', key: `link-${number}`, url, title: work.pushed.title });

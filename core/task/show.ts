@@ -1,6 +1,7 @@
 import type { Role } from '../issue.ts';
 import { statusComment } from '../text/status-comment.ts';
 import { type Draft, digest } from './draft.ts';
+import { STATUS_KEY } from './effect.ts';
 import type { Task } from './task.ts';
 
 /** The least time between edits of the status comment: for a new state of affairs, and for figures alone. */
@@ -49,9 +50,10 @@ function placeCard(draft: Draft): void {
   card.placed = wanted;
   if (wanted === null) return;
 
-  // With no column for the role, the card stays put, unless it would then seem to be waiting for its start.
-  const role = columns[wanted] ? wanted : card.position === 'ready' && columns.working ? 'working' : null;
-  if (role) draft.owe({ service: 'board', kind: 'column', key: 'column', role });
+  // With no column for the role, the card stays put, unless it would then seem to be waiting for a start or a merge.
+  const mustLeave = wanted !== 'done' && (card.position === 'ready' || card.position === 'merging');
+  const role = mustLeave && !columns[wanted] ? 'working' : wanted;
+  if (columns[role]) draft.owe({ service: 'board', kind: 'column', key: 'column', role });
 }
 
 function refreshStatus(draft: Draft): void {
@@ -67,5 +69,5 @@ function refreshStatus(draft: Draft): void {
     return;
   }
   task.status = { headline, body, at: facts.now };
-  draft.owe({ service: 'board', kind: 'comment', key: 'status', body: status.text(facts.now) });
+  draft.owe({ service: 'board', kind: 'comment', key: STATUS_KEY, body: status.text(facts.now) });
 }

@@ -1,4 +1,6 @@
+import type { Outage } from '../../core/errors.ts';
 import type { BuiltInBoard } from '../../core/ports/board.ts';
+import type { Clock } from '../../core/ports/clock.ts';
 import type { LocalForge } from '../../core/ports/forge.ts';
 import type { Log } from '../../core/ports/log.ts';
 import type { Queue } from '../../core/ports/queue.ts';
@@ -14,7 +16,9 @@ export interface ApiParts {
   board: BuiltInBoard | null;
   /** Null when that repository uses another forge. */
   localForge(repoUrl: string): LocalForge | null;
-  isReady(): boolean;
+  /** Why the store cannot be used, if it cannot. */
+  storeOutage(): Outage | null;
   token: string;
+  clock: Clock;
   log: Log;
 }
