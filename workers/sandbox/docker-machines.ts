@@ -9,6 +9,7 @@ import { type Machine, type Machines, StderrTail } from './machine.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
 const DEFAULT_BASE_IMAGE = 'node:24-bookworm';
+const RUN_LABEL = 'drover.run';
 const MIN_MEMORY_MIB = 64;
 /** Threads count too. */
 const MAX_PROCESSES = 4_096;
@@ -46,6 +47,7 @@ export class DockerMachines implements Machines {
         Promise.all([images.ensure(settings.image, onProgress), askEngine<{ NCPU: number }>(docker.info())]),
         signal,
       );
+      await removeUnstarted(docker, request.runId);
       const container = await askEngine(docker.createContainer(containerOptions(request, image, engine.NCPU)));
       return await startContainer(container, image);
     } catch (error) {
@@ -79,7 +81,7 @@ function containerOptions(
       // The supervisor makes its pipes here, in memory, so that commands still run when the disk is full.
       'TMPDIR=/dev/shm',
     ],
-    Labels: { 'drover.run': runId },
+    Labels: { [RUN_LABEL]: runId },
     // The supervisor's input ends when the worker's one attachment does.
     OpenStdin: true,
     StdinOnce: true,
@@ -120,6 +122,14 @@ async function startContainer(container: Docker.Container, image: SandboxImage):
     // The failure to start is the one to report.
     await remove(container).catch(() => {});
     throw error;
+  }
+}
+
+/** The engine removes a container when it exits, which one never does if its worker died before starting it. */
+async function removeUnstarted(docker: Docker, runId: string): Promise<void> {
+  const filters = { label: [`${RUN_LABEL}=${runId}`], status: ['created'] };
+  for (const { Id } of await askEngine(docker.listContainers({ all: true, filters }))) {
+    await remove(docker.getContainer(Id));
   }
 }
 
