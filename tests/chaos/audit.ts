@@ -72,7 +72,7 @@ export async function audit(world, stories, tasks) {
   for (const story of stories) {
     const task = tasks.find(({ identifier }) => identifier === story.identifier);
     if (!task) {
-      violations.push(`${story.identifier} has no task`);
+      violations.push(`${story.identifier ?? story.name} never got a task`);
       continue;
     }
     const events = (await Promise.all(task.runs.map(({ id }) => world.events(id)))).flat();

@@ -87,7 +87,7 @@ class Chaos {
     for (const story of stories.filter(({ identifier }) => identifier)) attendTo(story, world);
     await Promise.all([this.#readTasks(), setTimeout(TICK_MS)]);
 
-    const mark = `${this.inReview} ${world.model.requests.length}`;
+    const mark = `${world.model.requests.length} ${this.tasks.map(({ reason_code }) => reason_code)}`;
     if (mark !== this.#activity.mark) this.#activity = { mark, at: Date.now() };
     if (Date.now() - this.#reportedAt < REPORT_MS) return;
     this.#reportedAt = Date.now();
@@ -158,5 +158,5 @@ it(`loses nothing and doubles nothing in ${ISSUES} issues, with seed ${SEED}`, {
   }
   violations = [...new Set([...violations, ...chaos.breakdowns])];
   print(chaos.summary(violations));
-  expect(violations).toEqual([]);
+  expect(violations.length, 'Violations').toBe(0);
 });

@@ -8,8 +8,8 @@ const LINEAR_WRITES = ['commentCreate', 'commentUpdate', 'issueUpdate', 'reactio
 const GITHUB_WRITES = ['pulls/create', 'pulls/update', 'pulls/request-reviewers', 'issues/create-comment'];
 
 /*
- * Each target has a lane of its own, so faults overlap. A lane rests for a time within `restMs`, and then takes the
- * next of its `faults`, in turn. A fault undoes itself, and returns false if it found nothing to hit.
+ * Each target has a lane of its own, so faults overlap. A lane rests for a number of beats within `beats`, and then
+ * takes the next of its `faults`. A fault undoes itself, and returns false if it found nothing to hit.
  */
 
 function processLane(member, { agent, calm }) {
@@ -30,7 +30,7 @@ function processLane(member, { agent, calm }) {
     await setTimeout(dice.between(5_000, 15_000));
     member.process.child.kill('SIGCONT');
   }
-  return { name, restMs: [5_000, 45_000], faults: { [`${role} killed`]: kill, [`${role} frozen`]: freeze } };
+  return { name, beats: [5, 45], faults: { [`${role} killed`]: kill, [`${role} frozen`]: freeze } };
 }
 
 function redisLane({ redis }) {
@@ -39,7 +39,7 @@ function redisLane({ redis }) {
     await setTimeout(dice.pick([0, 1_000, 3_000, 8_000]));
     await redis.start();
   }
-  return { name: 'redis', restMs: [15_000, 60_000], faults: { 'Redis killed': restart } };
+  return { name: 'redis', beats: [15, 50], faults: { 'Redis killed': restart } };
 }
 
 function containerLane({ runIds }) {
@@ -47,7 +47,7 @@ function containerLane({ runIds }) {
     const victim = dice.pick((await containersOf(runIds())).filter(({ state }) => state === 'running'));
     return victim !== undefined && removeContainer(victim);
   }
-  return { name: 'containers', restMs: [3_000, 20_000], faults: { 'container removed': remove } };
+  return { name: 'containers', beats: [3, 20], faults: { 'container removed': remove } };
 }
 
 function serviceLanes(name, service, writes, { calm }) {
@@ -66,10 +66,10 @@ function serviceLanes(name, service, writes, { calm }) {
     }
   };
   return [
-    { name, restMs: [15_000, 60_000], faults: { [`${name} rate-limited`]: limit } },
+    { name, beats: [15, 60], faults: { [`${name} rate-limited`]: limit } },
     ...writes.map((write) => ({
       name: write,
-      restMs: [0, 40_000],
+      beats: [0, 40],
       faults: { [`${name} reply dropped`]: drop(write) },
     })),
   ];
@@ -90,11 +90,19 @@ export function startFaults(seed, { fleet, world, ...others }) {
   const timeline = [];
   setMaxListeners(lanes.length, calming.signal);
 
-  async function follow({ name, restMs, faults }) {
+  /** A beat is a second and a model call, so that faults cannot outrun the work on a slow machine. */
+  async function rest(beats) {
+    const { signal } = calming;
+    const calls = world.model.requests.length + beats;
+    await pause(beats * 1_000, signal);
+    while (world.model.requests.length < calls && !signal.aborted) await pause(1_000, signal);
+  }
+
+  async function follow({ name, beats, faults }) {
     const dice = diceFor(seed, name);
     const kinds = Object.keys(faults);
     for (let turn = dice.between(0, kinds.length - 1); ; turn++) {
-      await pause(dice.between(...restMs), calming.signal);
+      await rest(dice.between(...beats));
       if (calming.signal.aborted) return;
       const kind = kinds[turn % kinds.length];
       const from = Date.now();

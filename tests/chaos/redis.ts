@@ -12,8 +12,8 @@ export async function startPersistentRedis() {
   const program = ['valkey-server', 'redis-server'].find((name) => spawnSync(name, ['--version']).status === 0);
   const dir = scratchDir();
   const url = join(dir, 'redis.sock');
-  let server;
-  let exited;
+  let server = null;
+  let exited = null;
 
   async function start() {
     let log = '';
