@@ -1,9 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import type { Redis } from 'ioredis';
-import { connectRedis } from '../../adapters/redis/connect.ts';
-import { ensurePrivateRedis } from '../../adapters/redis/private-server/private-redis.ts';
 import { BullQueue } from '../../adapters/redis/queue.ts';
+import { redisRateBudget } from '../../adapters/redis/rate-budget.ts';
 import { RedisRunStore } from '../../adapters/redis/run-store.ts';
 import { formatDiagnostic, isError } from '../../config/diagnostics.ts';
 import { type Loaded, loadWorkflow } from '../../config/load.ts';
@@ -17,6 +15,8 @@ import { type Redact, redactor } from '../../support/redact.ts';
 import type { Base } from './base.ts';
 import { Closers } from './closers.ts';
 import { type Control, prepareControl } from './control.ts';
+import { openRedis } from './redis.ts';
+import { SignIns } from './sign-ins.ts';
 import { vetWorker, wireWorker } from './worker.ts';
 
 export type Role = 'all' | 'control' | 'worker';
@@ -53,7 +53,8 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   const { file, dataDir, role, env } = options;
   const { loaded, warnings } = await loadOrRefuse(file, env);
   let { secrets } = loaded;
-  const redact = redactor(() => secrets.values());
+  const signIns = new SignIns((service) => redisRateBudget(redis, prefix, service));
+  const redact = redactor(() => [...secrets.values(), ...signIns.tokens()]);
   const log = await options.createLog(redact);
   for (const warning of warnings) log.warn({}, warning);
 
@@ -64,7 +65,7 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
     );
   });
   const { prefix } = loaded.workflow.settings.redis;
-  const redis = await openRedis(loaded, options, log, closers);
+  const { redis, health } = await openRedis(loaded, { dataDir, env, log }, closers);
   const queue = closers.add(new BullQueue(redis, prefix, log));
 
   const vetters: ((next: Loaded) => Promise<void>)[] = [];
@@ -73,7 +74,21 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   secrets = workflow.secrets;
   const clock = { now: Date.now };
   const runs = new RedisRunStore(redis, prefix, clock);
-  const base: Base = { workflow, secrets, redis, prefix, queue, runs, dataDir, env, clock, redact, log };
+  const base: Base = {
+    workflow,
+    secrets,
+    signIns,
+    redis,
+    health,
+    prefix,
+    queue,
+    runs,
+    dataDir,
+    env,
+    clock,
+    redact,
+    log,
+  };
 
   const control = role === 'worker' ? null : await prepareControl(base, options.port, closers);
   if (control) vetters.push((next) => control.adapters.vet(next.workflow.settings, next.secrets));
@@ -96,13 +111,4 @@ async function loadOrRefuse(file: string, env: NodeJS.ProcessEnv): Promise<{ loa
   if (loaded) return { loaded, warnings: lines };
   const message = `${file} has ${plural(diagnostics.filter(isError).length, 'error')}.`;
   throw new Misconfiguration(message, 'Nothing was started.', { output: lines.join('\n') });
-}
-
-async function openRedis(loaded: Loaded, { dataDir, env }: ServiceOptions, log: Log, closers: Closers): Promise<Redis> {
-  const { url, prefix } = loaded.workflow.settings.redis;
-  const server = url ? { url: loaded.secrets.require(url) } : await ensurePrivateRedis({ dataDir, env, log });
-  if ('release' in server) closers.add({ close: server.release });
-  const redis = await connectRedis(server.url, prefix, log);
-  closers.add({ close: () => redis.quit() });
-  return redis;
 }

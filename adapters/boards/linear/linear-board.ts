@@ -1,12 +1,11 @@
 import { Misconfiguration, Refusal } from '../../../core/errors.ts';
 import { type Comment, type Issue, type Person, sameName } from '../../../core/issue.ts';
 import type { Board, BoardChanges } from '../../../core/ports/board.ts';
-import type { RateBudget } from '../../../core/ports/rate-budget.ts';
 import { suggest } from '../../../support/spelling.ts';
-import { LinearApi, Rejection } from './api.ts';
+import { LinearApi, type LinearOptions, Rejection } from './api.ts';
 import { CommentWriter } from './comment-writer.ts';
 import { COMMENTS, type CommentNode, toComments } from './comments.ts';
-import { ISSUE_FRAGMENT, type IssueNode, isOnBoard, toIssue } from './issues.ts';
+import { ISSUE_FRAGMENT, ISSUES, type IssueNode, isOnBoard, toIssue } from './issues.ts';
 import { findLastMover } from './last-mover.ts';
 import { isUuid, ownId } from './own-ids.ts';
 import { pollBoard } from './poll.ts';
@@ -49,9 +48,9 @@ export class LinearBoard implements Board {
   readonly #commentWriter: CommentWriter;
   #resolving: Promise<Scope> | undefined;
 
-  constructor({ settings, apiKey, rateBudget }: { settings: LinearSettings; apiKey: string; rateBudget: RateBudget }) {
-    this.#settings = settings;
-    this.#api = new LinearApi({ endpoint: settings.endpoint, apiKey, rateBudget });
+  constructor(options: LinearOptions & { settings: LinearSettings }) {
+    this.#settings = options.settings;
+    this.#api = new LinearApi(options);
     this.#commentWriter = new CommentWriter(this.#api);
   }
 
@@ -67,6 +66,20 @@ export class LinearBoard implements Board {
   async issue(id: string): Promise<Issue | null> {
     const node = await this.#find(id);
     return node === undefined ? null : toIssue(this.#api, node);
+  }
+
+  async issuesWithComment(key: string, columns: readonly string[]): Promise<Issue[]> {
+    const issues: Issue[] = [];
+    for (const column of new Set(columns)) {
+      const filter = { ...(await this.#scope()), state: { name: { eqIgnoreCase: column.trim() } } };
+      const nodes = (await this.#api.all<IssueNode>(ISSUES, { filter, orderBy: 'createdAt' })).filter(isOnBoard);
+      const marked = await this.#commentWriter.issuesThatHave(
+        key,
+        nodes.map(({ id }) => id),
+      );
+      for (const node of nodes) if (marked.has(node.id)) issues.push(await toIssue(this.#api, node));
+    }
+    return issues;
   }
 
   async comments(issueId: string): Promise<Comment[]> {
