@@ -6,6 +6,7 @@ import { diceFor } from './dice.ts';
 
 const LINEAR_WRITES = ['commentCreate', 'commentUpdate', 'issueUpdate', 'reactionCreate', 'attachmentCreate'];
 const GITHUB_WRITES = ['pulls/create', 'pulls/update', 'pulls/request-reviewers', 'issues/create-comment'];
+const MOST_EASILY_DOUBLED = ['commentCreate', 'issues/create-comment'];
 
 /*
  * Each target has a lane of its own, so faults overlap. A lane rests for a number of beats within `beats`, and then
@@ -69,7 +70,7 @@ function serviceLanes(name, service, writes, { calm }) {
     { name, beats: [15, 60], faults: { [`${name} rate-limited`]: limit } },
     ...writes.map((write) => ({
       name: write,
-      beats: [0, 40],
+      beats: MOST_EASILY_DOUBLED.includes(write) ? [1, 5] : [0, 40],
       faults: { [`${name} reply dropped`]: drop(write) },
     })),
   ];
