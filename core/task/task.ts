@@ -43,10 +43,9 @@ export type State =
 export type Phase = State['phase'];
 
 export interface TaskPull extends Pick<PullRequest, 'number' | 'url' | 'state' | 'headSha'> {
-  /** When Drover first knew of this head, and the one that it knew until then. */
+  /** When Drover first knew of this head. */
   headSince: number;
-  formerHead: string | null;
-  /** Heads that Drover's own last push replaced, which the forge may still report for a moment. */
+  /** Heads that Drover's own pushes replaced since the forge last showed the present one. */
   replacedHeads: string[];
   /** What has already been acted on or said, so that it is not again. */
   handled: string[];
@@ -148,8 +147,11 @@ export interface TaskRecord {
   gone: boolean;
   pull: WatchedPull | null;
   remains: Remains | null;
-  /** The board, or the forge of the task's pull request, cannot be polled. */
-  outage: { message: string } | null;
+  /**
+   * The board, or the forge of the task's pull request, cannot be polled. Showing that on the card costs a write for
+   * every task that it holds up, and another when it ends.
+   */
+  outage: { message: string; showsOnCard: boolean } | null;
   /** Not yet decided on, oldest first. */
   incoming: Incoming[];
   /** How many notes are in the inbox. */
@@ -187,8 +189,9 @@ export function newTask(keyPrefix: string): Task {
   };
 }
 
-export function isUnstarted({ state }: Task): boolean {
-  return state.phase === 'stopped' && state.reason === 'not_started';
+/** Its first decision is being made, and has not yet come to the card. */
+export function isNew({ state, brief }: Task): boolean {
+  return brief === '' && state.phase === 'stopped' && state.reason === 'not_started';
 }
 
 /** Drover has it in hand: it is neither stopped nor over. */
@@ -200,12 +203,11 @@ export function trackPull(
   { number, url, state, headSha }: Pick<PullRequest, keyof TaskPull & keyof PullRequest>,
   now: number,
 ): TaskPull {
-  return { number, url, state, headSha, headSince: now, formerHead: null, replacedHeads: [], handled: [], section: '' };
+  return { number, url, state, headSha, headSince: now, replacedHeads: [], handled: [], section: '' };
 }
 
 export function moveHead(pull: TaskPull, sha: string, now: number): void {
   if (sha === pull.headSha) return;
-  pull.formerHead = pull.headSha;
   pull.headSha = sha;
   pull.headSince = now;
 }

@@ -6,16 +6,23 @@ import type { Spend, SpendLimits } from '../run/budget.ts';
 import { type ApprovalRequest, type Evidence, type Failure, verificationOf } from '../run/outcome.ts';
 import type { Effect } from '../task/effect.ts';
 import type { Work } from '../task/task.ts';
+import { COMMAND_LIST } from './commands.ts';
 import { count, dollars, plural, shortSha, utcMinute } from './format.ts';
-import { clip, codeBlock, codeSpan, inert, inertLine, paragraphs, quote } from './markdown.ts';
+import { clip, codeBlock, codeSpan, inertLine, inertQuote, paragraphs } from './markdown.ts';
 
 const AGENT_TEXT_LENGTH = 20_000;
 const OUTPUT_LENGTH = 4_000;
 const LISTED_REQUESTS = 100;
 
 function agentText(text: string): string {
-  return quote(inert(clip(text, AGENT_TEXT_LENGTH)));
+  return inertQuote(text, AGENT_TEXT_LENGTH);
 }
+
+export const UNKNOWN_COMMAND_NOTICE = paragraphs(
+  'That is not a command that Drover knows. These are:',
+  COMMAND_LIST,
+  'If it was meant for the agent, say it again without `@drover`.',
+);
 
 export const CLOSED_NOTICE = paragraphs(
   '**The pull request was closed without being merged.**',

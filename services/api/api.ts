@@ -6,6 +6,7 @@ import type { Log } from '../../core/ports/log.ts';
 import { redisRefusal } from '../../support/redis-refusal.ts';
 import { requireToken, signIn } from './auth.ts';
 import { boardRoutes } from './board-routes.ts';
+import { healthRoutes } from './health.ts';
 import { ApiError, notFound } from './http.ts';
 import type { ApiParts } from './parts.ts';
 import { pullRoutes } from './pull-routes.ts';
@@ -44,10 +45,7 @@ export function createApi(parts: ApiParts): Hono {
   return app
     .use(secureHeaders({ strictTransportSecurity: false, contentSecurityPolicy: { defaultSrc: ["'none'"] } }))
     .use(methodNotAllowed({ app, onMethodNotAllowed: wrongMethod }))
-    .get('/healthz', (context) => {
-      requireReady();
-      return context.json({ ok: true });
-    })
+    .route('/', healthRoutes(parts.storeOutage))
     .get('/', signIn(token))
     .use('/api/*', requireToken(token), (_, next) => {
       requireReady();

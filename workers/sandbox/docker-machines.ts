@@ -1,10 +1,12 @@
 import { pipeline } from 'node:stream';
 import type Docker from 'dockerode';
 import { Misconfiguration, messageOf, Outage, Refusal } from '../../core/errors.ts';
+import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
 import type { SandboxRequest } from '../../core/ports/sandbox.ts';
 import { askEngine, engineStatus, findDockerEngine } from '../../support/docker-engine.ts';
 import { attach, StdoutFilter } from './docker-attach.ts';
 import { DockerImages, type SandboxImage } from './docker-images.ts';
+import { dockerLeftovers, RUN_LABEL } from './docker-leftovers.ts';
 import { type Machine, type Machines, StderrTail } from './machine.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
@@ -53,6 +55,10 @@ export class DockerMachines implements Machines {
     } catch (error) {
       throw classify(error);
     }
+  }
+
+  async *leftovers(cutoffs: Cutoffs): AsyncGenerator<Leftover> {
+    yield* dockerLeftovers((await this.#findEngine()).docker, cutoffs);
   }
 
   async #findEngine(): Promise<{ docker: Docker; images: DockerImages }> {
