@@ -23,4 +23,5 @@ try {
   console.error(`${error.message}\nUsage: npm run chaos -- [--seed N] [--issues N]`);
   process.exit(2);
 }
-await test(['--config', 'tests/chaos/vitest.config.ts']);
+// The processes' logs would bury the summary, so a failed run saves them to a file instead.
+await test(['tests/chaos/chaos.long.ts', '--config', 'vitest.long.config.ts', '--silent']);

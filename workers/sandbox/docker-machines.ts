@@ -11,7 +11,6 @@ import { type Machine, type Machines, StderrTail } from './machine.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
 const DEFAULT_BASE_IMAGE = 'node:24-bookworm';
-const RUN_LABEL = 'drover.run';
 const MIN_MEMORY_MIB = 64;
 /** Threads count too. */
 const MAX_PROCESSES = 4_096;

@@ -16,7 +16,6 @@ function mostAtOnce(journals) {
 
 it.skipIf(!hasDocker)(
   'hog: 40 issues on two workers never pass a cap of 3, and too much memory fails only the step that took it',
-  { timeout: 20 * 60_000 },
   async () => {
     const isHog = (request) => textOf(request).includes('Eat memory');
     const firstStep = held((request) => bash(isHog(request) ? 'tail /dev/zero' : 'true'));
