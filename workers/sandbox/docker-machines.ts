@@ -48,6 +48,7 @@ export class DockerMachines implements Machines {
         Promise.all([images.ensure(settings.image, onProgress), askEngine<{ NCPU: number }>(docker.info())]),
         signal,
       );
+      await removeUnstarted(docker, request.runId);
       const container = await askEngine(docker.createContainer(containerOptions(request, image, engine.NCPU)));
       return await startContainer(container, image);
     } catch (error) {
@@ -126,6 +127,14 @@ async function startContainer(container: Docker.Container, image: SandboxImage):
     // The failure to start is the one to report.
     await remove(container).catch(() => {});
     throw error;
+  }
+}
+
+/** The engine removes a container when it exits, which one never does if its worker died before starting it. */
+async function removeUnstarted(docker: Docker, runId: string): Promise<void> {
+  const filters = { label: [`${RUN_LABEL}=${runId}`], status: ['created'] };
+  for (const { Id } of await askEngine(docker.listContainers({ all: true, filters }))) {
+    await remove(docker.getContainer(Id));
   }
 }
 
