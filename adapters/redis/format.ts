@@ -10,7 +10,7 @@ export type Migration = (redis: Redis, prefix: string) => Promise<void>;
 
 /**
  * The first takes format 1 to 2, and so on. Any change to what is stored, in any adapter, that the code does not
- * read both ways needs one. tests/adapters/redis/formats/ holds a sample of each format that must keep opening.
+ * read both ways needs one. tests/e2e/reliability/formats/ holds a sample of each format that must keep opening.
  */
 export const MIGRATIONS: readonly Migration[] = [];
 

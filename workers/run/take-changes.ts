@@ -44,7 +44,7 @@ export async function takeChanges(workspace: Workspace, { purpose }: RunSpec, re
   } catch (error) {
     if (!(error instanceof GitScriptError)) throw error;
     // The step runs again in a new sandbox, once there is room for one. If it is what fills the disk, the task waits.
-    if (isDiskFull(error.message)) throw new SandboxLost('its disk is full.');
+    if (isDiskFull(error.message)) throw new SandboxLost('Its disk is full.');
     if (error.exitCode === BROKEN_REPOSITORY) return { result: withProblem(result, DESTROYED), isDestroyed: true };
     const problem = `[Your files cannot be saved or delivered until you remove or git-ignore what causes this: ${error.message}]`;
     return { result: withProblem(result, problem) };

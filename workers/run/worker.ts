@@ -113,9 +113,9 @@ async function outcomeOf(run: Run): Promise<Outcome> {
         );
       }
       losses = stepCount() > stepsBefore ? 1 : losses + 1;
-      log.warn({ losses }, `The sandbox was lost: ${error.message}`);
+      log.warn({ losses }, `The sandbox was lost. ${error.message}`);
       if (losses >= DEATHS_ALLOWED) {
-        const message = `The sandbox was lost ${losses} times at the same step: ${error.message}`;
+        const message = `The sandbox was lost ${losses} times at the same step. ${error.message}`;
         return failed('sandbox_failed', message, 'Look at the Docker engine, and at `sandbox.memory`.');
       }
     }

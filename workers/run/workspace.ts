@@ -158,7 +158,7 @@ export class Workspace {
     const pathspecs = ['.', ...this.leftOut.map(({ path }) => `:(exclude,literal)${path}`)].join('\0');
     const output = await this.git(scripts.SNAPSHOT, { KNOWN: known, START: from.start }, Buffer.from(pathspecs));
     const [, tree, head, mergeHead = null, snapshot] = SNAPSHOT_OUTPUT.exec(output.toString()) ?? [];
-    if (!tree || !head) throw new SandboxLost('git in the sandbox gave an answer that makes no sense.');
+    if (!tree || !head) throw new SandboxLost('Git in the sandbox gave an answer that makes no sense.');
     return snapshot ? { ...from, snapshot, tree, head, mergeHead } : null;
   }
 

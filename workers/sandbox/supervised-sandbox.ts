@@ -128,7 +128,7 @@ export class SupervisedSandbox implements Sandbox {
 
   #lose(what: string): void {
     if (this.#ending !== undefined) return;
-    const lost = new SandboxLost(`The sandbox was lost: its supervisor ${what}.`);
+    const lost = new SandboxLost(`The sandbox's supervisor ${what}.`);
     void this.#end(lost).then(() => this.#log.warn({ stderr: this.#machine.stderr.text }, lost.message));
   }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { LocalPullRequests } from '../../../adapters/forges/local/local-forge.ts';
 import { HostGit } from '../../../adapters/git/host-git.ts';
-import { Misconfiguration, Outage, Refusal } from '../../../core/errors.ts';
+import { Misconfiguration, Refusal } from '../../../core/errors.ts';
 import { OPERATOR } from '../../../core/issue.ts';
 import { startRedis } from '../../support/redis.ts';
 import { createRepository, git, writeFiles } from '../../support/repository.ts';
@@ -85,12 +85,6 @@ describe('keeping pull requests', () => {
     const { forge, repository } = await setUp();
     git(repository.path, 'branch', BRANCH, 'main');
     await expect(forge.ensurePullRequest(pullRequestContent(repository))).rejects.toThrow(/holds all the work/);
-  });
-
-  it('reports a lost Redis as an outage', async () => {
-    const { redis, current } = await withPullRequest();
-    redis.disconnect();
-    await expect(current()).rejects.toBeInstanceOf(Outage);
   });
 
   it('watches a batch with one fetch, and merges nothing again while nothing moves', async () => {

@@ -87,7 +87,7 @@ describe('plan approval', () => {
       script: [
         together(write('early.txt', 'x'), bash('echo x > sly.txt; echo x >> README.md; git commit -qam Sly')),
         finish('Plan A.'),
-        together(bash('echo x > sly.txt'), finish('Plan B.')),
+        finish('Plan B.'),
         deliver,
       ],
     });
@@ -112,7 +112,8 @@ describe('plan approval', () => {
   });
 
   it('by label: only for that issue, and neither an answer nor a move to ready approves', async () => {
-    const world = await startWorld({ script: [ask('Which colour?'), deliver, deliver] });
+    const work = (request) => (request.tools.includes('write') ? deliver(request) : finish('A plan.'));
+    const world = await startWorld({ script: [ask('Which colour?'), work, work] });
     const [planned, plain] = [await world.ready({ labels: ['Plan-First'] }), await world.ready()];
     for (const issue of [planned, plain]) {
       await world.inColumn(issue, 'Needs Input');

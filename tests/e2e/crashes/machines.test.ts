@@ -31,7 +31,7 @@ it('a worker with no board key and an empty disk goes on where a killed one was'
   expect(others).toEqual([]);
   expect(repeated.messages).toEqual([
     ...inFlight.messages,
-    { role: 'user', text: expect.stringMatching(/background processes, ignored files .* are gone/) },
+    { role: 'user', text: expect.stringMatching(/background processes, ignored files.* are gone/) },
   ]);
   expect(newsIn(last)).toBe('Rename\ntext\nmore\nran\nnew.txt run.sh');
   expect(world.repository.files(branch)).toEqual(['.gitignore', 'new.txt', 'run.sh']);

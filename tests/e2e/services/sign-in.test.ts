@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { writeFiles } from '../../support/repository.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { until } from '../../support/until.ts';
-import { bash, finish, held, write } from '../support/model.ts';
+import { bash, finish, held, newsIn, write } from '../support/model.ts';
 import { drover } from '../support/process.ts';
 import { linearAndGitHub } from '../support/sites.ts';
 import { createWorld } from '../support/world.ts';
@@ -60,7 +61,11 @@ test('rotation: the board token expires three times under concurrent calls, and 
 });
 
 test('short-token: tokens die during the run and again during its push, which succeeds with a fresh one', async () => {
-  const firstStep = held(() => bash(`echo ${world.github.app.tokens.issued.at(-1)}`));
+  const leak = scratchDir();
+  const firstStep = held(() => {
+    writeFiles(leak, { token: world.github.app.tokens.issued.at(-1) });
+    return bash(`echo "seen: $(cat ${leak}/token)"`);
+  });
   const world = await createWorld({ site: asApps, script: [firstStep, write('greeting.txt', 'Hello\n'), finish()] });
   const { github, repository } = world;
   const { tokens } = github.app;
@@ -81,8 +86,7 @@ test('short-token: tokens die during the run and again during its push, which su
   expect([...troubleIn(control), ...troubleIn(worker)]).toEqual([]);
 
   const stored = await allIn(world.redis);
-  expect(worker.stdout).toContain('echo [redacted]');
-  expect(stored).toContain('echo [redacted]');
+  expect(newsIn(world.model.requests[1])).toBe('seen: [redacted]');
   expect(control.stdout + worker.stdout + stored).not.toMatch(/ghs_|PRIVATE KEY/);
 });
 
