@@ -28,12 +28,18 @@ export interface Body {
 }
 
 const FENCE = /^---\s*(\s#.*)?$/;
+const SETTINGS_LINE = /^(repos|tracker):\s*($|[[{#])/;
 
 /** Divides a workflow file into its settings and its prompt. */
 export function splitWorkflow(text: string): { frontMatter: FrontMatter; body: Body } {
   const lines = text.split('\n');
   const opening = lines.findIndex((line) => line.trim() !== '');
-  if (!FENCE.test(lines[opening]?.trim() ?? '')) return { frontMatter: parseYaml(''), body: bodyFrom(lines, 0) };
+  if (!FENCE.test(lines[opening]?.trim() ?? '')) {
+    const stray = lines.findIndex((line) => SETTINGS_LINE.test(line));
+    const message = 'These look like settings, which go between two lines of ---, with nothing above the first.';
+    const flaws = stray < 0 ? [] : [{ line: stray + 1, message }];
+    return { frontMatter: { ...parseYaml(''), flaws }, body: bodyFrom(lines, 0) };
+  }
 
   const closing = lines.findIndex((line, index) => index > opening && FENCE.test(line));
   if (closing === -1) {

@@ -19,8 +19,10 @@ export async function createLog({ redact, output }: LogOptions): Promise<Log> {
 async function formatForPeople(): Promise<(line: string) => string> {
   const { prettyFactory } = await import('pino-pretty');
   const pretty = prettyFactory({
-    ignore: 'pid,issue',
-    messageFormat: '{if issue}{issue} {end}{msg}',
+    // A run's id begins with its issue's identifier. The rest of these repeat the message, or serve only programs.
+    ignore: 'pid,issue,run,phase,code,pullRequest,role,hash,file',
+    messageFormat: ({ run, issue, phase, msg, pullRequest }) =>
+      [run ?? issue, phase && `[${phase}]`, msg, phase === 'review' && pullRequest].filter(Boolean).join(' '),
     singleLine: true,
     translateTime: 'SYS:HH:MM:ss',
   });

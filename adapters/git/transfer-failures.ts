@@ -53,7 +53,7 @@ const REJECTED_PUSHES = [
   {
     sign: /Working directory has (un)?staged changes|Could not update working tree|Up-to-date check failed/,
     problem: 'the branch is checked out there, with uncommitted work',
-    fix: 'Commit or stash the changes in that checkout, untracked files included, or switch it to another branch.',
+    fix: 'Commit or stash the changes in that checkout, or switch it to another branch. Untracked files matter only where the merge brings one of the same name.',
   },
   {
     sign: /branch is currently checked out/,

@@ -46,6 +46,7 @@ async function play({ dataDir, port, once }: DemoOptions, closers: Closers, sign
   const parent = resolve(dataDir ?? tmpdir());
   await mkdir(parent, { recursive: true });
   const dir = await mkdtemp(join(parent, 'drover-demo-'));
+  closers.add({ close: () => console.log(`\nThe demo's repository and data are left in ${dir}.`) });
   const scriptedModelUrl = isScripted ? closers.add(await serveScriptedModel(demoScript)).url : null;
   const { repository, workflow } = await setStage({ dir, sandbox: hasDocker ? 'docker' : 'host', scriptedModelUrl });
   const createLog = async (redact: Parameters<typeof narration>[0]) => narration(redact);

@@ -45,7 +45,7 @@ function retry(draft: Draft, wait: Wait | null, answer: Answer): void {
   if (phase === 'queued' || phase === 'running') answer(`There is nothing to retry: this is ${phase} already.`);
   else if (wait?.kind !== 'budget') start(draft);
   else if (wait.limit === 'issueTokens') allowMoreTokens(draft);
-  else answer('The budget is spent, so a retry would stop at once. Raise it with `@drover budget USD`.');
+  else answer('The budget has no room, so a retry would stop at once. Raise it with `@drover budget USD`.');
 }
 
 function approve(draft: Draft, wait: Wait | null, answer: Answer): void {
@@ -86,7 +86,9 @@ function setBudget(draft: Draft, usd: number, wait: Wait | null, answer: Answer)
   if (wait.limit === 'issueTokens') allowMoreTokens(draft);
   const needed = draft.facts.spent.issue.usd + wait.need.usd;
   if (usd < needed) {
-    answer(`The limit is the total for this issue, and the next step needs a total of at least ${dollars(needed)}.`);
+    answer(
+      `The limit is now ${dollars(usd)}. That is for the whole issue, and going on needs at least ${dollars(needed)}.`,
+    );
   }
 }
 

@@ -103,7 +103,7 @@ export function budgetNotice(
   }
   const suggestion = Math.ceil(Math.max(2 * limits.issueUsd, spent.usd + 2 * need.usd));
   return paragraphs(
-    `**This issue has reached its budget of ${dollars(limits.issueUsd)}.** The next step could take it to ${dollars(spent.usd + need.usd)}.`,
+    `**The next step could pass this issue's budget of ${dollars(limits.issueUsd)}.** It has spent ${dollars(spent.usd)}, and that step could cost ${dollars(need.usd)} more.`,
     `The work is kept. Comment \`@drover budget ${suggestion}\`, or another total in dollars, to go on.`,
   );
 }

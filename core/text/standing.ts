@@ -36,7 +36,7 @@ function describeHold(hold: Hold | null): Standing {
     return { code: 'blocked', reason, next: 'Finish or unlink what blocks it, and it starts by itself.' };
   }
   const next = 'It goes on at 00:00 UTC, or once `budget.day_usd` or `budget.day_tokens` is raised.';
-  return { code: 'day_budget', reason: "Today's budget is spent.", next };
+  return { code: 'day_budget', reason: "Today's budget has no room for the next step.", next };
 }
 
 export function describeWait(wait: Wait, settings: Settings): Standing {
@@ -54,8 +54,16 @@ export function describeWait(wait: Wait, settings: Settings): Standing {
       };
     case 'budget':
       return wait.limit === 'issueUsd'
-        ? { code, reason: "The issue's budget is spent.", next: 'Comment `@drover budget USD` with a higher total.' }
-        : { code, reason: "The issue's token budget is spent.", next: 'Comment `@drover retry` to allow more.' };
+        ? {
+            code,
+            reason: "The issue's budget has no room for the next step.",
+            next: 'Comment `@drover budget USD` with a higher total.',
+          }
+        : {
+            code,
+            reason: "The issue's token budget has no room for the next step.",
+            next: 'Comment `@drover retry` to allow more.',
+          };
     case 'no_changes':
       return { code, reason: 'The agent finished without changing anything.', next: RETRY };
     case 'round_limit':
@@ -98,7 +106,7 @@ export function standingOf(task: Task, news: Pick<TaskRecord, 'progress' | 'outa
     case 'merging':
       return {
         code: state.blocker ? 'merge_blocked' : 'merging',
-        reason: state.blocker ?? 'Merging the pull request.',
+        reason: state.blocker ? `Not merged yet. ${state.blocker}` : 'Merging the pull request.',
         next: state.wasQueued
           ? 'To call that off, take the pull request out of the queue on the forge.'
           : 'Drover merges as soon as the forge allows. Move the card back to call that off.',

@@ -1,5 +1,6 @@
 import { type Context, Hono } from 'hono';
 import { methodNotAllowed } from 'hono/method-not-allowed';
+import { prettyJSON } from 'hono/pretty-json';
 import { secureHeaders } from 'hono/secure-headers';
 import { Outage, Refusal } from '../../core/errors.ts';
 import type { Log } from '../../core/ports/log.ts';
@@ -41,9 +42,11 @@ export function createApi(parts: ApiParts): Hono {
   };
   const noBoard = new Hono().all('*', () => notFound('built-in board, since `tracker.kind` is not `local`'));
 
+  const indented = prettyJSON({ force: true });
   const app = new Hono();
   return app
     .use(secureHeaders({ strictTransportSecurity: false, contentSecurityPolicy: { defaultSrc: ["'none'"] } }))
+    .use((context, next) => (context.req.header('accept')?.includes('text/html') ? indented(context, next) : next()))
     .use(methodNotAllowed({ app, onMethodNotAllowed: wrongMethod }))
     .route('/', healthRoutes(parts.storeOutage))
     .get('/', signIn(token))

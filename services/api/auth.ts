@@ -11,7 +11,8 @@ function matches(given: string | undefined, token: string): boolean {
 }
 
 function unauthorized(): ApiError {
-  const message = 'Send `Authorization: Bearer TOKEN`. The token is `server.token`, or else in the start-up link.';
+  const message =
+    'Send `Authorization: Bearer TOKEN`, or in a browser open `/?token=TOKEN`. The token is `server.token`, or else in the start-up link.';
   return new ApiError(401, 'unauthorized', message);
 }
 

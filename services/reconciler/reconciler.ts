@@ -152,8 +152,10 @@ function logFor({ log }: ReconcilerParts, stored: StoredTask, task: Task): Log {
 }
 
 function logChange(parts: ReconcilerParts, stored: StoredTask, { task }: Decision): void {
-  if (stored.task?.state.phase === task.state.phase && stored.task.run?.id === task.run?.id) return;
+  const gist = ({ state, run }: Task) => [state.phase, run?.id, state.phase === 'merging' && state.blocker];
+  if (stored.task && isDeepStrictEqual(gist(stored.task), gist(task))) return;
+  const { phase } = task.state;
   const { code, reason } = standingOf(task, stored, parts.workflow.current.settings);
-  const pullRequest = task.work?.pull?.url;
-  logFor(parts, stored, task).info({ phase: task.state.phase, code, pullRequest }, reason);
+  const level = phase === 'waiting' || code === 'merge_blocked' ? 'warn' : 'info';
+  logFor(parts, stored, task)[level]({ phase, code, pullRequest: task.work?.pull?.url }, reason);
 }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { ISSUE, loadContent } from './workflow-files.ts';
+import { loadWorkflow } from '../../config/load.ts';
+import { ISSUE, loadContent, writeWorkflow } from './workflow-files.ts';
 
 const CLEAN = `---
 tracker:
@@ -79,4 +80,15 @@ test('lines are counted as the editor shows them', async () => {
 test('a file with no front matter is all prompt', async () => {
   const { workflow } = await loadContent('Do {{ issue.identifier }}\n---\nnow: please\n---\n', { offline: true });
   expect(workflow.prompt(ISSUE, null)).toBe('Do ENG-12\n---\nnow: please\n---');
+});
+
+test('settings with no --- around them are an error, not a prompt', async () => {
+  const { diagnostics, loaded } = await loadWorkflow(writeWorkflow('# Mine\nrepos:\n  - url: ../app\n'), {
+    env: {},
+    offline: true,
+  });
+  expect(loaded).toBeNull();
+  expect(diagnostics).toContainEqual(
+    expect.objectContaining({ line: 2, message: expect.stringContaining('two lines of ---') }),
+  );
 });

@@ -22,7 +22,10 @@ export async function deliver(run: Run, bench: Bench, report: Report): Promise<O
   const { spec, recorder } = run;
   const { source, repository } = bench;
   const sendBack = (data: Objection) => {
-    run.log.info({}, `The work goes back to the agent. ${data.text.split('\n')[0]}`);
+    run.log.info(
+      {},
+      `The work is not accepted. ${data.failure.code === 'checks_failed' ? 'A check failed.' : data.failure.message}`,
+    );
     return recorder.record({ type: 'rejected', data }).then(() => null);
   };
 

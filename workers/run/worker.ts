@@ -51,6 +51,7 @@ async function holdRun(parts: WorkerParts, lease: RunLease, stopping: AbortSigna
   const watching = watchLease(lease, over);
   try {
     const recorder = await openRecorder(parts, lease);
+    if (recorder.runEntries.length > 0) log.info({}, 'Going on from the last recorded step, in a new sandbox.');
     const signal = AbortSignal.any([over.signal, outOfTime]);
     const outcome = await outcomeOf({ ...parts.equipment, spec, recorder, log, signal, stopping });
     const isWorkSettled = outcome.kind === 'delivered' || outcome.kind === 'unchanged';

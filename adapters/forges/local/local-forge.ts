@@ -68,6 +68,8 @@ export class LocalPullRequests implements LocalForge {
   }
 
   async ensureSection(number: number, section: string): Promise<void> {
+    // A new section usually tells of a new head, and the two should be read together.
+    await this.#current(number);
     await this.#replaceSection(number, section);
   }
 

@@ -42,7 +42,7 @@ describe('commands', () => {
     second.release();
 
     await command('retry');
-    await told(/reached its budget of \$1/);
+    await told(/could pass this issue's budget of \$1/);
     expect(model.requests.map((request) => request.model)).toEqual(['scripted', 'scripted', 'tiny']);
     await command('budget', 20);
     await world.reaches(issue, 'waiting', 3);
