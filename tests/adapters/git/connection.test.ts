@@ -6,6 +6,7 @@ import { inspect } from 'node:util';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { runGit } from '../../../adapters/git/git-process.ts';
 import { Misconfiguration, Outage, Refusal } from '../../../core/errors.ts';
+import { hasPrograms } from '../../support/programs.ts';
 import { createRepository } from '../../support/repository.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { until } from '../../support/until.ts';
@@ -20,7 +21,7 @@ const answering = (status, text) => (_, response) =>
   response.writeHead(status, { 'content-type': 'text/plain' }).end(text);
 
 describe('logging in', () => {
-  it('fetches and pushes, leaving the login in no file and no argument', async () => {
+  it.skipIf(!hasPrograms('ps'))('fetches and pushes, leaving the login in no file and no argument', async () => {
     const home = setUserSettings({ 'credential.helper': 'store' });
     const repository = createRepository();
     const dir = scratchDir();

@@ -4,6 +4,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { Refusal } from '../../../core/errors.ts';
+import { hasPrograms } from '../../support/programs.ts';
 import { createRepository, git, writeFiles } from '../../support/repository.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { cloneOf, collect, failureOf, mirrorOf } from './fixtures.ts';
@@ -94,7 +95,7 @@ it('throws when git cannot make the pack', async () => {
   await expect(collect(mirror.pack([UNKNOWN], []))).rejects.toThrow(/pack-objects.*bad object/);
 });
 
-it('keeps git waiting for the reader, and stops it when the reader leaves', async () => {
+it.skipIf(!hasPrograms('ps'))('keeps git waiting for the reader, and stops it when the reader leaves', async () => {
   const repository = createRepository({ 'noise.bin': randomBytes(3_000_000) });
   const dir = scratchDir();
   const mirror = mirrorOf(repository.path, { dir });

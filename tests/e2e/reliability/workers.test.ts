@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { hasPrograms } from '../../support/programs.ts';
 import { createRepository } from '../../support/repository.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { until } from '../../support/until.ts';
@@ -17,7 +18,7 @@ async function expireLocks({ redis }) {
   for (const key of await redis.keys('drover:queue:run:*:lock')) await redis.del(key);
 }
 
-it('does not repeat a step that used the network before it was cut short', async () => {
+it.skipIf(!hasPrograms('curl'))('does not repeat a step that used the network before it was cut short', async () => {
   let requests = 0;
   const { port } = await listen(createServer(() => requests++));
   const world = await startWorld({

@@ -3,11 +3,12 @@ import { randomUUID } from 'node:crypto';
 import { onTestFinished } from 'vitest';
 import { SupervisedSandboxes } from '../../../workers/sandbox/sandboxes.ts';
 import { hasDocker } from '../../support/docker.ts';
+import { hasPrograms } from '../../support/programs.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { until } from '../../support/until.ts';
 
 export const KINDS = [
-  { kind: 'host', isAvailable: true },
+  { kind: 'host', isAvailable: hasPrograms('curl', 'ps') },
   { kind: 'docker', isAvailable: hasDocker },
 ];
 
