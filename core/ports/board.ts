@@ -30,8 +30,8 @@ export interface Board {
   comments(issueId: string): Promise<Comment[]>;
   /** Who put the card in its present column, or null when the board cannot tell. */
   lastMover(issueId: string): Promise<Person | null>;
-  /** Returns the issue as it is after the move. */
-  ensureColumn(issueId: string, column: string): Promise<Issue>;
+  /** Returns the issue as it is afterwards. With `from`, a card that has left that column stays where it is. */
+  ensureColumn(issueId: string, column: string, from?: string): Promise<Issue>;
   /** Creates the issue's comment with this key, or edits it to have this body. */
   ensureComment(issueId: string, key: string, body: string): Promise<void>;
   /** Shows that a comment was received, where the board has reactions. */

@@ -1,4 +1,4 @@
-import type { Role } from '../../core/issue.ts';
+import { type Role, sameName } from '../../core/issue.ts';
 import type { Outside } from '../../core/ports/outside.ts';
 import type { TaskStore } from '../../core/ports/store.ts';
 import type { TrackerSettings } from '../../core/settings.ts';
@@ -34,7 +34,8 @@ async function performOnBoard(effect: Extract<Effect, { service: 'board' }>, con
 }
 
 /** Reads the card first, so that a move which already landed is not made again, and a person's command stands. */
-async function moveCard(role: Role, { outside, store, tracker, issueId, task }: EffectContext): Promise<EffectResult> {
+async function moveCard(role: Role, context: EffectContext): Promise<EffectResult> {
+  const { outside, store, tracker, issueId, task } = context;
   const board = outside.board();
   const column = tracker.columns[role];
   const issue = await board.issue(issueId);
@@ -46,7 +47,9 @@ async function moveCard(role: Role, { outside, store, tracker, issueId, task }: 
     await store.observe(issueId, { issue });
     return DONE;
   }
-  return { kind: 'moved', issue: await board.ensureColumn(issueId, column) };
+  const after = await board.ensureColumn(issueId, column, issue.column);
+  const wasOvertaken = !sameName(after.column, column) && !sameName(after.column, issue.column);
+  return wasOvertaken ? moveCard(role, context) : { kind: 'moved', issue: after };
 }
 
 async function performOnForge(

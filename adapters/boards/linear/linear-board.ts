@@ -92,12 +92,13 @@ export class LinearBoard implements Board {
     return isUuid(issueId) ? findLastMover(this.#api, issueId) : null;
   }
 
-  async ensureColumn(issueId: string, column: string): Promise<Issue> {
+  async ensureColumn(issueId: string, column: string, from?: string): Promise<Issue> {
     const node = await this.#find(issueId);
     if (node === undefined) {
       throw new Refusal('The issue is no longer on the Linear board.', 'Restore it, or move it back onto the board.');
     }
-    if (sameName(node.state.name, column)) return toIssue(this.#api, node);
+    const hasLeft = from !== undefined && !sameName(node.state.name, from);
+    if (hasLeft || sameName(node.state.name, column)) return toIssue(this.#api, node);
 
     const stateId = stateIdOf(node.team, column);
     const { data } = await this.#api.request<{ issueUpdate: { issue: IssueNode } }>(MOVE, { id: issueId, stateId });

@@ -68,9 +68,11 @@ export class LocalBoard implements BuiltInBoard {
     return (await this.#exists(issueId)) ? OPERATOR : null;
   }
 
-  async ensureColumn(issueId: string, column: string): Promise<Issue> {
+  async ensureColumn(issueId: string, column: string, from?: string): Promise<Issue> {
     await this.#mustExist(issueId);
-    return this.#toIssue(await this.#records.saveIssue(issueId, { column: columnNamed(column) }));
+    return this.#toIssue(
+      await this.#records.saveIssue(issueId, { column: columnNamed(column) }, from && columnNamed(from)),
+    );
   }
 
   async ensureComment(issueId: string, key: string, body: string): Promise<void> {

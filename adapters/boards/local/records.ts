@@ -74,9 +74,11 @@ export class Records {
       .sort((a, b) => a.url.localeCompare(b.url, 'en', { numeric: true }));
   }
 
-  saveIssue(id: string, fields: Partial<StoredFields>): Promise<IssueRecord> {
+  /** With `onlyIn`, an issue in any other column is left as it is. */
+  saveIssue(id: string, fields: Partial<StoredFields>, onlyIn?: string): Promise<IssueRecord> {
     const keys = [this.#key('issue', id), this.#key('identifiers'), this.#key('changed', 'issues'), this.#key('ready')];
-    return this.#save(SAVE_ISSUE, keys, [id, JSON.stringify(BUILT_IN_COLUMNS.ready), ...encode(fields)]);
+    const required = onlyIn ? JSON.stringify(onlyIn) : '';
+    return this.#save(SAVE_ISSUE, keys, [id, JSON.stringify(BUILT_IN_COLUMNS.ready), required, ...encode(fields)]);
   }
 
   saveComment(

@@ -15,13 +15,17 @@ const STAMP = `
     return now
   end`;
 
-/** Creates the issue if it is new, and sets the given fields. ARGV: id, the ready column's value, then fields and values. */
+/**
+ * Creates the issue if it is new, and sets the given fields. ARGV: id, the ready column's value, the column that it must
+ * be in or else nothing, then fields and values.
+ */
 export const SAVE_ISSUE = `${STAMP}
   local issue, identifiers, changes, ready = KEYS[2], KEYS[3], KEYS[4], KEYS[5]
-  local id, readyColumn = ARGV[1], ARGV[2]
+  local id, readyColumn, required = ARGV[1], ARGV[2], ARGV[3]
+  if required ~= '' and redis.call('HGET', issue, 'column') ~= required then return redis.call('HGETALL', issue) end
 
   local changed = false
-  for i = 3, #ARGV, 2 do
+  for i = 4, #ARGV, 2 do
     changed = changed or redis.call('HGET', issue, ARGV[i]) ~= ARGV[i + 1]
   end
   if changed then
@@ -31,7 +35,7 @@ export const SAVE_ISSUE = `${STAMP}
       redis.call('HSET', identifiers, identifier, id)
       redis.call('HSET', issue, 'id', cjson.encode(id), 'identifier', cjson.encode(identifier), 'createdAt', now)
     end
-    redis.call('HSET', issue, 'updatedAt', now, unpack(ARGV, 3))
+    redis.call('HSET', issue, 'updatedAt', now, unpack(ARGV, 4))
     redis.call('ZADD', changes, now, id)
     redis.call(redis.call('HGET', issue, 'column') == readyColumn and 'SADD' or 'SREM', ready, id)
   end

@@ -155,6 +155,12 @@ describe.each([
     expect((await person.look(issue)).column).toBe('In Progress');
   });
 
+  test('ensureColumn leaves a card that is no longer where it was seen', async ({ board, person, ready }) => {
+    const issue = await person.create({ title: 'One', column: 'Canceled' });
+    expect(await board.ensureColumn(issue.id, 'In Progress', ready)).toMatchObject({ column: 'Canceled' });
+    expect(await board.ensureColumn(issue.id, 'In Progress', 'canceled')).toMatchObject({ column: 'In Progress' });
+  });
+
   test('ensureColumn refuses an unknown column with the choices', async ({ board, person }) => {
     const issue = await person.create({ title: 'One' });
     const error = await failureOf(board.ensureColumn(issue.id, 'In Reveiw'));
