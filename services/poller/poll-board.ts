@@ -5,7 +5,7 @@ import type { Observation } from '../../core/ports/store.ts';
 import { digest } from '../../core/task/draft.ts';
 import { positionOf } from '../../core/task/position.ts';
 import type { Said } from '../../core/task/task.ts';
-import type { PollerParts } from './poller.ts';
+import type { ControlParts } from '../control-parts.ts';
 import { recover } from './recover.ts';
 
 const RECHECK_BATCH = 50;
@@ -17,7 +17,7 @@ function asSaid(comments: readonly Comment[]): Said[] {
 }
 
 /** Reports what changed on the board. The cursor advances only once all of that is saved. */
-export async function pollBoard(parts: PollerParts, report: Report): Promise<void> {
+export async function pollBoard(parts: ControlParts, report: Report): Promise<void> {
   const { outside, store, workflow } = parts;
   const { tracker } = workflow.current.settings;
   const board = outside.board();
@@ -37,7 +37,7 @@ export async function pollBoard(parts: PollerParts, report: Report): Promise<voi
 }
 
 /** An issue becomes a task only by being seen in the ready column. */
-async function reportChanges({ outside, store, workflow }: PollerParts, changes: BoardChanges, report: Report) {
+async function reportChanges({ outside, store, workflow }: ControlParts, changes: BoardChanges, report: Report) {
   const issues = new Map(changes.issues.map((issue) => [issue.id, issue]));
   const threads = new Map<string, Comment[]>();
   for (const comment of changes.comments) {

@@ -1,32 +1,16 @@
 import { messageOf } from '../../core/errors.ts';
-import type { Clock } from '../../core/ports/clock.ts';
 import { WATCH_BATCH } from '../../core/ports/forge.ts';
-import type { Log } from '../../core/ports/log.ts';
-import type { Outside } from '../../core/ports/outside.ts';
-import type { Consumer, Queue } from '../../core/ports/queue.ts';
-import type { Leases, TaskStore } from '../../core/ports/store.ts';
-import type { LiveWorkflow } from '../../core/settings.ts';
+import type { Consumer } from '../../core/ports/queue.ts';
 import { pause } from '../../support/backoff.ts';
-import type { Redact } from '../../support/redact.ts';
+import type { ControlParts } from '../control-parts.ts';
 import { pollBoard, type Report } from './poll-board.ts';
 import { pollForge } from './poll-forge.ts';
 import { Sources } from './sources.ts';
 
 const STANDBY_MS = 1_000;
 
-export interface PollerParts {
-  workflow: LiveWorkflow;
-  store: TaskStore;
-  leases: Leases;
-  queue: Queue;
-  outside: Outside;
-  clock: Clock;
-  redact: Redact;
-  log: Log;
-}
-
 /** Polls the board and the forges while this process holds the lease on that, and stands by while another does. */
-export async function startPoller(parts: PollerParts): Promise<Consumer> {
+export async function startPoller(parts: ControlParts): Promise<Consumer> {
   const poller = new Poller(parts);
   await parts.queue.onPollRequested(() => poller.hurry());
   const unsubscribe = parts.workflow.onChange(() => poller.hurry());
@@ -42,12 +26,12 @@ export async function startPoller(parts: PollerParts): Promise<Consumer> {
 }
 
 class Poller {
-  private readonly parts: PollerParts;
+  private readonly parts: ControlParts;
   /** Each loop's rest, which starts before its poll so that a request made during the poll is not missed. */
   private readonly rests = new Set<AbortController>();
   private sources: Sources;
 
-  constructor(parts: PollerParts) {
+  constructor(parts: ControlParts) {
     this.parts = parts;
     this.sources = new Sources(parts);
   }

@@ -3,8 +3,8 @@ import { hasLabels, type Issue } from '../../core/issue.ts';
 import { markOf } from '../../core/task/draft.ts';
 import { statusKey } from '../../core/task/effect.ts';
 import type { Remains, Said } from '../../core/task/task.ts';
+import type { ControlParts } from '../control-parts.ts';
 import type { Report } from './poll-board.ts';
-import type { PollerParts } from './poller.ts';
 
 type FoundPull = NonNullable<Remains['pull']>;
 
@@ -12,7 +12,7 @@ type FoundPull = NonNullable<Remains['pull']>;
  * Looks for this workflow's work that an empty store knows nothing of: issues in its columns that have its status
  * comment, and those that its open pull requests name. On a board that it has never seen, there is none.
  */
-export async function recover(parts: PollerParts, report: Report): Promise<void> {
+export async function recover(parts: ControlParts, report: Report): Promise<void> {
   const { outside, store, workflow, log } = parts;
   const { tracker, repos } = workflow.current.settings;
   const mark = markOf(workflow.current.settings);
@@ -54,7 +54,7 @@ export async function recover(parts: PollerParts, report: Report): Promise<void>
   }
 }
 
-async function allSaid({ outside }: PollerParts, issue: Issue, pull: FoundPull | null): Promise<Said[]> {
+async function allSaid({ outside }: ControlParts, issue: Issue, pull: FoundPull | null): Promise<Said[]> {
   const comments = await outside.board().comments(issue.id);
   const feedback = pull?.state === 'open' ? await outside.forge(pull.repoUrl).feedback(pull.number) : [];
   return [

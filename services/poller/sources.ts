@@ -1,6 +1,6 @@
 import { messageOf, Outage, Refusal } from '../../core/errors.ts';
 import { backoffMs } from '../../support/backoff.ts';
-import type { PollerParts } from './poller.ts';
+import type { ControlParts } from '../control-parts.ts';
 
 /** One failed poll is weather. This many in a row are an outage, which every task that it holds up then shows. */
 const FAILURES_TO_SHOW = 3;
@@ -15,11 +15,11 @@ interface Trouble {
 
 /** Keeps track of which of the polled services are failing, backs off from them, and says so once. */
 export class Sources {
-  private readonly parts: PollerParts;
+  private readonly parts: ControlParts;
   /** Null for a source that works. One that is absent has not been polled by this leader. */
   private readonly troubles = new Map<string, Trouble | null>();
 
-  constructor(parts: PollerParts) {
+  constructor(parts: ControlParts) {
     this.parts = parts;
   }
 

@@ -1,12 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Misconfiguration, messageOf, Outage, Refusal } from '../../core/errors.ts';
-import type { Clock } from '../../core/ports/clock.ts';
 import type { Log } from '../../core/ports/log.ts';
-import type { Outside } from '../../core/ports/outside.ts';
 import type { Consumer, Queue } from '../../core/ports/queue.ts';
-import type { Leases, StoredTask, TaskStore } from '../../core/ports/store.ts';
-import type { LiveWorkflow } from '../../core/settings.ts';
+import type { StoredTask, TaskStore } from '../../core/ports/store.ts';
 import { decide } from '../../core/task/decide.ts';
 import { type Decision, Draft, type Facts } from '../../core/task/draft.ts';
 import type { Effect, EffectResult } from '../../core/task/effect.ts';
@@ -15,25 +12,14 @@ import { settle } from '../../core/task/settle.ts';
 import type { Task } from '../../core/task/task.ts';
 import { standingOf } from '../../core/text/standing.ts';
 import { backoffMs, pause } from '../../support/backoff.ts';
-import type { Redact } from '../../support/redact.ts';
+import type { ControlParts } from '../control-parts.ts';
 import { perform } from './perform.ts';
 
 const SWEEP_MS = 500;
 const RETRY_MS = 5_000;
 
-export interface ReconcilerParts {
-  workflow: LiveWorkflow;
-  store: TaskStore;
-  leases: Leases;
-  queue: Queue;
-  outside: Outside;
-  clock: Clock;
-  redact: Redact;
-  log: Log;
-}
-
 /** Reconciles each task that is woken or falls due. Any number of processes may run this at once. */
-export async function startReconciler(parts: ReconcilerParts): Promise<Consumer> {
+export async function startReconciler(parts: ControlParts): Promise<Consumer> {
   const { workflow, store, leases, queue, log } = parts;
   const stopping = new AbortController();
   // A task that someone else holds stays due, so the sweep comes back to it.
@@ -68,7 +54,7 @@ async function wakeDueTasks(store: TaskStore, queue: Queue): Promise<void> {
 }
 
 /** Decides, saves, and carries out what is owed, one effect at a time. News is taken in between any two. */
-async function reconcile(parts: ReconcilerParts, taskId: string, signal: AbortSignal): Promise<void> {
+async function reconcile(parts: ControlParts, taskId: string, signal: AbortSignal): Promise<void> {
   const { store, queue, clock } = parts;
   let dispatched: string | undefined;
   while (!signal.aborted) {
@@ -95,7 +81,7 @@ async function reconcile(parts: ReconcilerParts, taskId: string, signal: AbortSi
 }
 
 /** A task that could not be decided on stays as it is. If it also stayed due, every sweep would fail on it again. */
-async function putOff(parts: ReconcilerParts, taskId: string, error: unknown): Promise<void> {
+async function putOff(parts: ControlParts, taskId: string, error: unknown): Promise<void> {
   const stored = await parts.store.load(taskId);
   if (!stored) return;
   const draft = new Draft(factsOf(parts, stored));
@@ -110,7 +96,7 @@ function namedRetry(error: unknown): number {
   return (error instanceof Outage && error.retryAt) || 0;
 }
 
-function factsOf({ workflow, clock }: ReconcilerParts, stored: StoredTask): Facts {
+function factsOf({ workflow, clock }: ControlParts, stored: StoredTask): Facts {
   return {
     ...stored,
     workflow: workflow.current,
@@ -120,13 +106,13 @@ function factsOf({ workflow, clock }: ReconcilerParts, stored: StoredTask): Fact
   };
 }
 
-async function factsWithMover(parts: ReconcilerParts, stored: StoredTask): Promise<Facts> {
+async function factsWithMover(parts: ControlParts, stored: StoredTask): Promise<Facts> {
   const facts = factsOf(parts, stored);
   if (!mustKnowMover(stored, facts.workflow.settings)) return facts;
   return { ...facts, mover: await parts.outside.board().lastMover(stored.issue.id) };
 }
 
-async function attempt(parts: ReconcilerParts, stored: StoredTask, task: Task, effect: Effect): Promise<EffectResult> {
+async function attempt(parts: ControlParts, stored: StoredTask, task: Task, effect: Effect): Promise<EffectResult> {
   const { outside, store, workflow, clock, redact } = parts;
   const log = logFor(parts, stored, task);
   try {
@@ -147,11 +133,11 @@ async function attempt(parts: ReconcilerParts, stored: StoredTask, task: Task, e
   }
 }
 
-function logFor({ log }: ReconcilerParts, stored: StoredTask, task: Task): Log {
+function logFor({ log }: ControlParts, stored: StoredTask, task: Task): Log {
   return log.child({ issue: stored.issue.identifier, run: task.runs.at(-1) });
 }
 
-function logChange(parts: ReconcilerParts, stored: StoredTask, { task }: Decision): void {
+function logChange(parts: ControlParts, stored: StoredTask, { task }: Decision): void {
   const gist = ({ state, run }: Task) => [state.phase, run?.id, state.phase === 'merging' && state.blocker];
   if (stored.task && isDeepStrictEqual(gist(stored.task), gist(task))) return;
   const { phase } = task.state;
