@@ -53,15 +53,6 @@ export function choice<const Choice extends string>(choices: readonly Choice[], 
   });
 }
 
-/** A key that belongs to the format, but not to this version. */
-export const unbuilt = z
-  .unknown()
-  .refine(
-    (value) => typeof value === 'object' && Object.keys(value ?? {}).length === 0,
-    'This version of Drover does not support this key. Remove it, or leave it empty.',
-  )
-  .optional();
-
 /** The address of an HTTP API, without a final slash. */
 export const endpoint = text
   .refine(isHttpUrl, { error: 'Expected a URL that starts with https:// or http://.', abort: true })

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { AGENT_KINDS } from '../core/settings.ts';
 import { type Environment, VARIABLE_NAME, variableIn } from './environment.ts';
 import {
   block,
@@ -14,7 +15,6 @@ import {
   numberedList,
   secret,
   text,
-  unbuilt,
   withoutBraces,
 } from './fields.ts';
 import { networkEntry } from './network-entry.ts';
@@ -51,6 +51,8 @@ const repoName = text.regex(/^[\w.-]+\/[\w.-]+$/, 'Expected owner/name.');
 const appId = text.regex(/^(\d+|Iv[\w.]+)$/, "Expected the app's number or its client id, and not its name.");
 const person = text.regex(/^[^,]+$/, 'Expected one login or email. Write several as a list: [ana, ben].');
 const hookUrl = secret.refine((url) => variableIn(url) !== undefined || isHttpUrl(url), 'Expected a URL or $NAME.');
+
+const mcpUrl = text.refine(isHttpUrl, 'Expected a URL that starts with https:// or http://.');
 
 const variableName = text
   .transform((name) => variableIn(name) ?? name)
@@ -130,29 +132,46 @@ export function frontMatterSchema(env: Environment) {
       name,
       base_url: open(endpoint).optional(),
       api_key: secret.optional(),
-      api: open(choice(['responses', 'chat'], ['messages'])).optional(),
+      api: open(choice(['responses', 'chat', 'messages'])).optional(),
       context_window: open(integer(1)).optional(),
       price: block({
         input: open(rate).optional(),
         cached: open(rate).optional(),
         output: open(rate).optional(),
       }).prefault({}),
+      timeout_ms: open(milliseconds).optional(),
+      max_concurrent_calls: open(integer(1)).optional(),
+      fallback: open(text).optional(),
+      escalation: open(text).optional(),
     },
     'name',
   );
+
+  const agent = {
+    kind: open(choice(AGENT_KINDS)).optional(),
+    command: text.optional(),
+    model: open(text).optional(),
+  };
+
+  const service = block(
+    { image: name, env: mapOf(open(withoutBraces)), command: list(text).optional(), health: text.optional() },
+    'image',
+  );
+  const registry = block({ url: open(endpoint).optional(), token: secret.optional(), username: name });
+  const mcpServer = block({ command: text.optional(), url: open(mcpUrl).optional(), headers: mapOf(secret) });
+  const verdicts = mapOf(open(choice(['allow', 'ask', 'deny'])));
 
   return block({
     tracker: tracker.prefault({}),
     polling: block({ interval_ms: open(milliseconds).default(5000) }).prefault({}),
     repos: numberedList(repo).default([]),
     agent: block({
-      kind: open(choice(['builtin'], ['codex', 'claude', 'opencode', 'acp', 'command'])).optional(),
-      command: unbuilt,
-      model: open(text).default('default'),
+      ...agent,
       max_concurrent_agents: open(integer(1)).default(4),
       plan_approval: open(flag).default(false),
+      self_check: open(flag).default(true),
     }).prefault({}),
-    agents: unbuilt,
+    agents: mapOf(block(agent, 'kind')),
     models: mapOf(model),
     budget: block({
       issue_usd: open(dollars).default(10),
@@ -170,14 +189,15 @@ export function frontMatterSchema(env: Environment) {
       cpus: open(cpus).default(2),
       memory: open(bytes).prefault('4g'),
       env: mapOf(withoutBraces),
-      services: unbuilt,
+      services: mapOf(service),
+      registries: numberedList(registry).default([]),
     }).prefault({}),
     permissions: block({
       network: list(open(networkEntry)).default(['setup']),
       secrets: list(variableName).default([]),
-      tools: unbuilt,
-      commands: unbuilt,
-      paths: mapOf(open(choice(['allow', 'ask', 'deny']))),
+      tools: verdicts,
+      commands: verdicts,
+      paths: verdicts,
       push: open(choice(['allow', 'ask'])).default('allow'),
       people: list(open(person)).default([]),
     }).prefault({}),
@@ -186,10 +206,11 @@ export function frontMatterSchema(env: Environment) {
       title: open(text).default('{{ title }}'),
       author: open(author).prefault('Drover <drover@users.noreply.invalid>'),
       sign_off: open(flag).default(false),
+      signing_key: secret.optional(),
       repairs: open(integer(0)).default(3),
     }).prefault({}),
     notify: block({ url: hookUrl.optional() }).prefault({}),
-    mcp: unbuilt,
+    mcp: mapOf(mcpServer),
     hooks: block({
       after_create: script.optional(),
       before_run: script.optional(),

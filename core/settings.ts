@@ -71,10 +71,34 @@ export interface ModelSettings {
   baseUrl: string;
   /** Null for a server that takes no key. */
   apiKey: SecretRef | null;
-  api: 'responses' | 'chat';
+  /** Only other agents speak `messages`, which is Anthropic's API. */
+  api: 'responses' | 'chat' | 'messages';
   contextWindow: number | null;
   price: Price | null;
+  /** How long the provider may stay silent in a call. Null is Drover's default. */
+  timeoutMs: number | null;
+  /** The most calls at once, across all workers. */
+  maxConcurrent: number | null;
+  /** Keys of `models`: the one to use while this one's provider is down, and the one for work that failed its checks. */
+  fallback: string | null;
+  escalation: string | null;
 }
+
+export const AGENT_KINDS = ['builtin', 'codex', 'claude', 'opencode', 'acp', 'command'] as const;
+
+export interface AgentSettings {
+  kind: (typeof AGENT_KINDS)[number];
+  /** A shell command that starts the agent in the sandbox. Null is the version that Drover installs. */
+  command: string | null;
+  /** A key of `models`. */
+  model: string;
+  /** The built-in agent checks its work against the task before `finish` delivers. */
+  selfCheck: boolean;
+}
+
+/** A `command` runs in the sandbox. A `url` is called from the worker, and a header is its `prefix` and its secret. */
+export type McpServer =
+  { command: string } | { url: string; headers: Record<string, { prefix: string; secret: SecretRef }> };
 
 export interface Budget {
   issueUsd: number;
@@ -86,14 +110,36 @@ export interface Budget {
   rounds: number;
 }
 
+/** A container beside the sandbox, on the same localhost. */
+export interface Service {
+  name: string;
+  image: string;
+  env: Record<string, string>;
+  /** Arguments in place of the image's own `CMD`. */
+  command: string[] | null;
+  /** A shell command, run in the service, that succeeds once it is ready. */
+  health: string | null;
+}
+
+/** A package registry whose token the gateway adds, so that the sandbox never holds it. */
+export interface Registry {
+  /** Requests for this address and those under it get the token. It has no final slash. */
+  url: string;
+  token: SecretRef;
+  /** With a name, the token is sent as its password. Otherwise it is a bearer token. */
+  username: string | null;
+}
+
 export interface SandboxSettings {
   kind: 'docker' | 'host';
-  /** Null is Drover's default image. */
-  image: string | null;
+  /** An image's name, or the path of a Dockerfile in the repository's base branch. Null is Drover's default image. */
+  image: string | { dockerfile: string } | null;
   cpus: number;
   memoryBytes: number;
   /** `sandbox.env` and the variables granted by `permissions.secrets`. */
   env: Record<string, string | SecretRef>;
+  services: Service[];
+  registries: Registry[];
 }
 
 export type Verdict = 'allow' | 'ask' | 'deny';
@@ -101,6 +147,9 @@ export type Verdict = 'allow' | 'ask' | 'deny';
 export interface Permissions {
   /** `host`, `host:port`, `*.domain`, or `setup` for the hosts that setup used on the base branch. */
   network: string[];
+  /** Patterns of tools' names, and of shell commands. The strictest match counts, and `*` is for all the rest. */
+  tools: Record<string, Verdict>;
+  commands: Record<string, Verdict>;
   /** Globs of paths, judged on the diff. The strictest match counts. */
   paths: Record<string, Verdict>;
   push: 'allow' | 'ask';
@@ -118,6 +167,8 @@ export interface Hooks {
 export interface DeliverySettings {
   author: { name: string; email: string };
   signOff: boolean;
+  /** The text of a private key that signs every commit. */
+  signingKey: SecretRef | null;
   /** How many times in one run rejected work goes back to the agent before the task waits. */
   repairs: number;
 }
@@ -126,7 +177,12 @@ export interface Settings {
   tracker: TrackerSettings;
   pollIntervalMs: number;
   repos: RepoSettings[];
-  agent: { maxConcurrent: number; planApproval: boolean /** A key of `models`. */; model: string };
+  maxConcurrentAgents: number;
+  planApproval: boolean;
+  /** The agent for issues that have no `agent:NAME` label, and those that such a label chooses among. */
+  agent: AgentSettings;
+  agents: Record<string, AgentSettings>;
+  mcp: Record<string, McpServer>;
   models: Record<string, ModelSettings>;
   budget: Budget;
   /** How long the journals of a finished task, and caches that are not used, are kept. */

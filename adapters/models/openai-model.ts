@@ -13,7 +13,11 @@ import type { WireApi } from './wire-api.ts';
 /** A reasoning model may think in silence, so this is nearly all of the 300 seconds that Node's `fetch` allows. */
 const LONGEST_SILENCE_S = 290;
 
-const APIS: Record<ModelSettings['api'], WireApi> = { chat: callChat, responses: callResponses };
+const APIS: Record<ModelSettings['api'], WireApi> = {
+  chat: callChat,
+  responses: callResponses,
+  messages: () => Promise.reject(new Error("Only other agents speak Anthropic's API, and they make their own calls.")),
+};
 
 /** A model at OpenAI or a compatible provider. Opening it makes no call. */
 export async function openModel(settings: ModelSettings, apiKey: string | null): Promise<Model> {

@@ -18,6 +18,7 @@ local closedAt = tonumber(redis.call('ZSCORE', key.closed, arg.id))
 if not closedAt or closedAt > arg.before then return end
 for _, run in ipairs(arg.runs) do redis.call('UNLINK', key.runs .. run, key.journals .. run) end
 ${DROP_CHECKPOINT}
+redis.call('UNLINK', key.files)
 redis.call('ZREM', key.closed, arg.id)`;
 
 /** The entries of a compressed journal, as the list held them. */
@@ -54,6 +55,7 @@ export class RedisArchive implements Archive {
         kept,
         task: keys.task(id),
         packs: keys.packs(id),
+        files: keys.files(id),
         runs: keys.run(''),
         journals: keys.journal(''),
       };

@@ -13,6 +13,8 @@ export function keysFor(prefix: string) {
     inbox: (id: string) => `${prefix}:inbox:${id}`,
     /** List: the checkpoint's git packs. */
     packs: (id: string) => `${prefix}:packs:${id}`,
+    /** Hash: the issue's images, and what an agent keeps between sandboxes. */
+    files: (id: string) => `${prefix}:files:${id}`,
     /** Hash: the spec, the lease, the progress and the outcome. */
     run: (id: string) => `${prefix}:run:${id}`,
     journal: (id: string) => `${prefix}:journal:${id}`,
@@ -31,6 +33,8 @@ export function keysFor(prefix: string) {
     kept: `${prefix}:kept`,
     /** Hash: what polling cannot reach, by `board` or a repository's URL. */
     outages: `${prefix}:outages`,
+    /** Is there while all runs are paused. */
+    paused: `${prefix}:paused`,
     /** Hash: task ids by lower-case identifier. */
     identifiers: `${prefix}:identifiers`,
     cursor: (board: string) => `${prefix}:cursor:${board}`,

@@ -36,6 +36,8 @@ if arg.number > tonumber(writes) then
     redis.call('RPUSH', key.packs, blob)
   end
 
+  if arg.file then redis.call('HSET', key.files, arg.file, blob) end
+
   if arg.charge then
     for _, account in ipairs({ key.task, key.day }) do
       redis.call('HINCRBY', account, 'tokens', arg.charge.tokens)
@@ -96,6 +98,10 @@ export class RedisRunStore implements RunStore {
     return claimed ? new RedisRunLease(this.connection, JSON.parse(claimed[0]), claimed[1], token) : null;
   }
 
+  async isPaused(): Promise<boolean> {
+    return (await this.connection.redis.exists(this.connection.keys.paused)) === 1;
+  }
+
   async journal(runId: string, afterSeq = 0, limit?: number) {
     const { redis, keys } = this.connection;
     // `ended` is read before the list and the compressed journal after it, so that no entry is missed.
@@ -133,7 +139,8 @@ class RedisRunLease implements RunLease {
     return written;
   }
 
-  private async writeNow({ events = [], notesTaken, checkpoint, charge, progress }: RunWrite) {
+  private async writeNow({ events = [], notesTaken, checkpoint, file, charge, progress }: RunWrite) {
+    if (checkpoint && file) throw new Error('A write takes a checkpoint or a file, and not both.');
     const { redis, keys, clock } = this.connection;
     const { id, taskId } = this.spec;
     const at = clock.now();
@@ -146,6 +153,7 @@ class RedisRunLease implements RunLease {
         task: keys.task(taskId),
         inbox: keys.inbox(taskId),
         packs: keys.packs(taskId),
+        files: keys.files(taskId),
         day: keys.day(charge?.day ?? dayOf(at)),
         due: keys.due,
         ended: keys.ended,
@@ -161,12 +169,13 @@ class RedisRunLease implements RunLease {
         notesTaken,
         dropsChain: checkpoint === null || checkpoint?.beginsChain,
         checkpoint: checkpoint && JSON.stringify(checkpoint.state),
+        file: file?.name,
         charge: charge?.spend,
         calls: entriesOf(unnumbered, 'model_call').map(({ data }) => ({ ...data.usage, usd: data.usd })),
         progress: progress && JSON.stringify(progress),
         outcome: outcome && JSON.stringify(outcome),
       },
-      blob: checkpoint?.pack,
+      blob: checkpoint?.pack ?? file?.bytes,
     });
     if (!written) throw new LeaseLost(`Run ${id} was stopped or taken over.`);
     const [length, issue, day] = written;
@@ -186,6 +195,11 @@ class RedisRunLease implements RunLease {
     const { redis, keys } = this.connection;
     const state = parseOrNull<Checkpoint>(await redis.hget(keys.task(this.spec.taskId), 'checkpoint'));
     return state && { state, packs: await redis.lrangeBuffer(keys.packs(this.spec.taskId), 0, -1) };
+  }
+
+  file(name: string): Promise<Uint8Array | null> {
+    const { redis, keys } = this.connection;
+    return redis.hgetBuffer(keys.files(this.spec.taskId), name);
   }
 
   async bytesKeptByOthers(): Promise<number> {

@@ -56,6 +56,7 @@ return {
   redis.call('HMGET', key.runs .. (run or ''), 'progress', 'outcome'),
   redis.call('HMGET', key.day, 'tokens', 'usd'),
   redis.call('HMGET', key.outages, 'board', repo or ''),
+  redis.call('EXISTS', key.paused),
 }`;
 
 const SAVE = `
@@ -101,7 +102,15 @@ if arg.outage then redis.call('HSET', key.outages, arg.source, arg.outage) else 
 return before`;
 
 type Values = (string | null)[];
-type Loaded = [fields: string[], incoming: string[], unread: number, run: Values, day: Values, outages: Values];
+type Loaded = [
+  fields: string[],
+  incoming: string[],
+  unread: number,
+  run: Values,
+  day: Values,
+  outages: Values,
+  paused: number,
+];
 
 /** `id` tells one remark from another, and `wording` one version of it from the next. */
 function identify(said: Said): { id: string; wording: string } {
@@ -153,7 +162,7 @@ export class RedisTaskStore implements TaskStore {
 
   async load(id: string): Promise<StoredTask | null> {
     const { task, incoming, inbox, run, day } = this.keys;
-    const [pairs, said, unread, [progress, outcome], [dayTokens, dayUsd], outages] = await runScript<Loaded>(
+    const [pairs, said, unread, [progress, outcome], [dayTokens, dayUsd], outages, paused] = await runScript<Loaded>(
       this.redis,
       LOAD,
       {
@@ -164,6 +173,7 @@ export class RedisTaskStore implements TaskStore {
           runs: run(''),
           day: day(dayOf(this.clock.now())),
           outages: this.keys.outages,
+          paused: this.keys.paused,
         },
         arg: {},
       },
@@ -181,6 +191,7 @@ export class RedisTaskStore implements TaskStore {
       gone: Boolean(fields.get('gone')),
       remains: parseOrNull(fields.get('remains')),
       outage: parseOrNull(outages.find(Boolean)),
+      paused: paused === 1,
       pull: parseOrNull(fields.get('pull')),
       incoming: said.map((text) => ({
         ...JSON.parse(text.slice(text.indexOf(':') + 1)),
@@ -289,6 +300,13 @@ export class RedisTaskStore implements TaskStore {
       await runScript(this.redis, SWAP_OUTAGE, { key: { outages }, arg }),
     );
     if (Boolean(before?.showsOnCard) !== Boolean(outage?.showsOnCard)) await this.markLiveDue();
+  }
+
+  async setPaused(isPaused: boolean): Promise<boolean> {
+    const { paused } = this.keys;
+    const changed = await (isPaused ? this.redis.setnx(paused, 'yes') : this.redis.del(paused));
+    await this.markLiveDue();
+    return changed === 1;
   }
 
   private rotate(set: string, limit: number): Promise<string[]> {

@@ -104,7 +104,7 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
     vetters.push((next) => vetWorker(next.workflow.settings, next.secrets, base));
   }
 
-  const applyLimit = ({ settings }: Workflow) => queue.setRunLimit(settings.agent.maxConcurrent);
+  const applyLimit = ({ settings }: Workflow) => queue.setRunLimit(settings.maxConcurrentAgents);
   await applyLimit(workflow.current);
   workflow.onChange((next) => applyLimit(next).catch((err) => log.error({ err }, 'The new limit was not applied.')));
   await control?.start();

@@ -1,13 +1,14 @@
 import { join } from 'node:path';
 import { openModel } from '../../adapters/models/openai-model.ts';
+import { RedisLeases } from '../../adapters/redis/leases.ts';
 import type { Model } from '../../core/ports/model.ts';
 import type { Consumer } from '../../core/ports/queue.ts';
 import type { ModelSettings, Secrets, Settings } from '../../core/settings.ts';
 import { findDockerEngine, isEngineUp } from '../../support/docker-engine.ts';
-import { builtInAgent } from '../../workers/agents/builtin/agent.ts';
 import { startHousekeeping } from '../../workers/housekeeping.ts';
 import { startWorker } from '../../workers/run/worker.ts';
 import { SupervisedSandboxes } from '../../workers/sandbox/sandboxes.ts';
+import { agentFor } from './agents.ts';
 import { type Base, gitOf, mirrorOf } from './base.ts';
 import { Memo } from './memo.ts';
 
@@ -47,10 +48,11 @@ export function wireWorker(base: Base): Consumer {
   });
   const worker = startWorker({
     equipment: {
-      agent: builtInAgent,
+      agent: (settings) => agentFor(settings, base),
       sandboxes,
       mirror: (repo) => mirrorOf(base, repo),
       model,
+      leases: new RedisLeases(base.redis, base.prefix),
       secrets,
       redact,
       clock,

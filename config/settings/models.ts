@@ -4,7 +4,7 @@ import { suggest } from '../../support/spelling.ts';
 import { howToSet } from '../environment.ts';
 import { endpoint } from '../fields.ts';
 import type { Findings } from '../findings.ts';
-import type { KeyPath } from '../key-path.ts';
+import { type KeyPath, keyName } from '../key-path.ts';
 import type { Written } from '../schema.ts';
 import type { Context } from './context.ts';
 
@@ -15,8 +15,13 @@ const OPENAI_KEY = '$OPENAI_API_KEY';
 const DEFAULT_OPENAI_MODEL = 'gpt-6.1-sol';
 const DEFAULT_KEY = ['models', 'default'];
 
-/** The models by name, and the name of the one that agents use unless an issue picks another. */
-export function modelsSettings({ models: written, agent }: Written, context: Context) {
+export interface Models {
+  models: Record<string, ModelSettings>;
+  /** The key of `models` that the value at `path` means, whatever its case. Reports one that means none. */
+  modelKey(written: string, path: KeyPath): string;
+}
+
+export function modelsSettings({ models: written }: Written, context: Context): Models {
   const { findings } = context;
   const all = new Map(Object.entries(written));
   const lacksDefault = !all.has('default') && !findings.isInDoubt([...DEFAULT_KEY, 'name']);
@@ -24,19 +29,25 @@ export function modelsSettings({ models: written, agent }: Written, context: Con
   if (implied !== undefined && 'model' in implied) all.set('default', implied.model);
 
   const names = [...all.keys()];
-  const chosen = names.find((name) => sameName(name, agent.model));
-  const isExplained = findings.isInDoubt(['agent', 'model']) || findings.isInDoubt(['models', agent.model, 'name']);
-  if (chosen === undefined && !isExplained) {
-    if (implied !== undefined && 'problem' in implied && sameName(agent.model, 'default')) {
-      const otherwise = names.length === 0 ? '' : ` Or set agent.model to one of: ${names.join(', ')}.`;
+  const modelKey: Models['modelKey'] = (wanted, path) => {
+    const key = names.find((name) => sameName(name, wanted));
+    if (key !== undefined) return key;
+    if (findings.isInDoubt(path) || findings.isInDoubt(['models', wanted, 'name'])) return wanted;
+    if (implied !== undefined && 'problem' in implied && sameName(wanted, 'default')) {
+      const otherwise = names.length === 0 ? '' : ` Or set ${keyName(path)} to one of: ${names.join(', ')}.`;
       findings.neededToStart(DEFAULT_KEY, implied.problem + otherwise);
     } else {
-      const choices = [...new Set(['default', ...names])];
-      findings.error(['agent', 'model'], `"${agent.model}" is not a key of models. ${suggest(agent.model, choices)}`);
+      findings.error(
+        path,
+        `"${wanted}" is not a key of models. ${suggest(wanted, [...new Set(['default', ...names])])}`,
+      );
     }
-  }
-  const models = [...all].map(([key, model]) => [key, modelSettings(model, ['models', key], context)] as const);
-  return { models: Object.fromEntries(models), chosen: chosen ?? agent.model };
+    return wanted;
+  };
+  const models = [...all].map(
+    ([key, model]) => [key, modelSettings(model, ['models', key], modelKey, context)] as const,
+  );
+  return { models: Object.fromEntries(models), modelKey };
 }
 
 function modelFromEnvironment({ env }: Context): { model: WrittenModel } | { problem: string } {
@@ -55,7 +66,12 @@ function modelFromEnvironment({ env }: Context): { model: WrittenModel } | { pro
   return { model: { name, base_url: url.data, api_key: hasKey ? OPENAI_KEY : undefined, price: {} } };
 }
 
-function modelSettings(model: WrittenModel, path: KeyPath, context: Context): ModelSettings {
+function modelSettings(
+  model: WrittenModel,
+  path: KeyPath,
+  modelKey: Models['modelKey'],
+  context: Context,
+): ModelSettings {
   const { findings, keeper } = context;
   if (model.name === undefined) findings.missing([...path, 'name'], "Give the provider's name for this model.");
   const baseUrl = model.base_url ?? OPENAI_URL;
@@ -68,6 +84,10 @@ function modelSettings(model: WrittenModel, path: KeyPath, context: Context): Mo
     api: model.api ?? (atOpenAi ? 'responses' : 'chat'),
     contextWindow: model.context_window ?? null,
     price: priceOf(model.price, [...path, 'price'], findings),
+    timeoutMs: model.timeout_ms ?? null,
+    maxConcurrent: model.max_concurrent_calls ?? null,
+    fallback: model.fallback === undefined ? null : modelKey(model.fallback, [...path, 'fallback']),
+    escalation: model.escalation === undefined ? null : modelKey(model.escalation, [...path, 'escalation']),
   };
 }
 

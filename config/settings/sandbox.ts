@@ -1,9 +1,10 @@
-import type { SandboxSettings, SecretRef } from '../../core/settings.ts';
+import type { Registry, SandboxSettings, SecretRef, Service } from '../../core/settings.ts';
 import { VARIABLE_NAME, variableIn } from '../environment.ts';
 import type { Written } from '../schema.ts';
 import type { Context } from './context.ts';
 
-export function sandboxSettings({ sandbox, permissions }: Written, { findings, keeper }: Context): SandboxSettings {
+export function sandboxSettings({ sandbox, permissions }: Written, context: Context): SandboxSettings {
+  const { findings, keeper } = context;
   const env = new Map<string, string | SecretRef>();
   for (const [name, value] of Object.entries(sandbox.env)) {
     const path = ['sandbox', 'env', name];
@@ -19,9 +20,34 @@ export function sandboxSettings({ sandbox, permissions }: Written, { findings, k
   }
   return {
     kind: sandbox.kind,
-    image: sandbox.image ?? null,
+    image: imageOf(sandbox.image),
     cpus: sandbox.cpus,
     memoryBytes: sandbox.memory,
     env: Object.fromEntries(env),
+    services: servicesOf(sandbox, context),
+    registries: registriesOf(sandbox, context),
   };
+}
+
+/** No image's name can start with a dot or have a capital letter in it, so the two are never confused. */
+function imageOf(image: string | undefined): SandboxSettings['image'] {
+  if (image === undefined) return null;
+  return /^\.|(Docker|Container)file[^:]*$/.test(image) ? { dockerfile: image.replace(/^\.\//, '') } : image;
+}
+
+function servicesOf({ services }: Written['sandbox'], { findings }: Context): Service[] {
+  return Object.entries(services).map(([name, { image, env, command, health }]) => {
+    if (image === undefined) findings.missing(['sandbox', 'services', name, 'image'], "Give this service's image.");
+    return { name, image: image ?? '', env, command: command ?? null, health: health ?? null };
+  });
+}
+
+function registriesOf({ registries }: Written['sandbox'], { findings, keeper }: Context): Registry[] {
+  return registries.flatMap((registry, index) => {
+    const path = ['sandbox', 'registries', index];
+    const { url, token, username = null } = registry ?? {};
+    if (url === undefined) findings.missing([...path, 'url'], "Give the registry's address.");
+    if (token === undefined) findings.missing([...path, 'token'], "Give the registry's token, as $NAME.");
+    return url && token ? { url, token: keeper.keep([...path, 'token'], token, url), username } : [];
+  });
 }

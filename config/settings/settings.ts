@@ -1,6 +1,8 @@
 import type { Settings } from '../../core/settings.ts';
 import type { Written } from '../schema.ts';
+import { agentsSettings } from './agents.ts';
 import type { Context } from './context.ts';
+import { mcpSettings } from './mcp.ts';
 import { modelsSettings } from './models.ts';
 import { reposSettings } from './repos.ts';
 import { sandboxSettings } from './sandbox.ts';
@@ -12,13 +14,17 @@ const GUARDED_PATHS = { '.github/workflows/**': 'ask', 'WORKFLOW.md': 'ask' } as
 export function settingsFrom(written: Written, context: Context): Settings {
   const { agent, budget, permissions, hooks, delivery, redis, server } = written;
   const { env, keeper } = context;
-  const { models, chosen } = modelsSettings(written, context);
+  const models = modelsSettings(written, context);
+  const agents = agentsSettings(written, models, context);
   return {
     tracker: trackerSettings(written.tracker, context),
     pollIntervalMs: written.polling.interval_ms,
     repos: reposSettings(written.repos, context),
-    agent: { maxConcurrent: agent.max_concurrent_agents, planApproval: agent.plan_approval, model: chosen },
-    models,
+    maxConcurrentAgents: agent.max_concurrent_agents,
+    planApproval: agent.plan_approval,
+    ...agents,
+    mcp: mcpSettings(written.mcp, context),
+    models: models.models,
     budget: {
       issueUsd: budget.issue_usd,
       dayUsd: budget.day_usd,
@@ -32,6 +38,8 @@ export function settingsFrom(written: Written, context: Context): Settings {
     sandbox: sandboxSettings(written, context),
     permissions: {
       network: permissions.network,
+      tools: permissions.tools,
+      commands: permissions.commands,
       paths: { ...GUARDED_PATHS, ...permissions.paths },
       push: permissions.push,
       people: permissions.people,
@@ -43,7 +51,12 @@ export function settingsFrom(written: Written, context: Context): Settings {
       beforeRemove: hooks.before_remove ?? null,
       timeoutMs: hooks.timeout_ms,
     },
-    delivery: { author: delivery.author, signOff: delivery.sign_off, repairs: delivery.repairs },
+    delivery: {
+      author: delivery.author,
+      signOff: delivery.sign_off,
+      signingKey: keeper.keepIfWritten(['delivery', 'signing_key'], delivery.signing_key),
+      repairs: delivery.repairs,
+    },
     notifyUrl: keeper.keepIfWritten(['notify', 'url'], written.notify.url),
     redis: {
       url: keeper.keepIfWritten(['redis', 'url'], redis.url ?? (env.has('REDIS_URL') ? '$REDIS_URL' : undefined)),

@@ -1,11 +1,25 @@
 import type { Conclusion, JournalEntry, ToolResult } from '../run/journal.ts';
-import type { Outcome } from '../run/outcome.ts';
+import type { ApprovalRequest, Outcome } from '../run/outcome.ts';
+import type { Action } from '../run/permissions.ts';
 import type { RunSpec } from '../run/spec.ts';
-import type { ModelRequest, ToolCall } from './model.ts';
+import type { Model, ModelReply, ModelRequest, ToolCall } from './model.ts';
 import type { Sandbox } from './sandbox.ts';
 
-/** A limit, or an agent that gets nowhere, ends the run. */
-export type Halt = Extract<Outcome, { kind: 'over_budget' | 'failed' }>;
+/** A limit, an action that needs approval, or an agent that gets nowhere, ends the run. */
+export type Halt = Extract<Outcome, { kind: 'over_budget' | 'needs_approval' | 'failed' }>;
+
+/** `reason` is for the model. */
+export type Permit =
+  { kind: 'allowed' } | { kind: 'denied'; reason: string } | Extract<Halt, { kind: 'needs_approval' }>;
+
+/** A model call that has still to be paid for. */
+export interface MeteredCall {
+  model: Pick<Model, 'name' | 'price' | 'contextWindow'>;
+  /** Estimated, and rather too many than too few. */
+  inputTokens: number;
+  /** Fails as `Model.complete` does. */
+  perform(maxOutputTokens: number, signal: AbortSignal): Promise<ModelReply>;
+}
 
 export interface RepositoryFacts {
   base: string;
@@ -14,7 +28,10 @@ export interface RepositoryFacts {
   pullRequestTemplate: string | null;
 }
 
-/** All that an agent may do. The session records each step, and enforces the run's limits. */
+/**
+ * All that an agent may do. The session records each step, and enforces the run's limits. Its methods throw when the
+ * run is stopped, paused or handed over, and an agent must let that error end `work`.
+ */
 export interface AgentSession {
   readonly spec: RunSpec;
   readonly repository: RepositoryFacts;
@@ -23,15 +40,26 @@ export interface AgentSession {
   readonly entries: readonly JournalEntry[];
   /** The part of `entries` that belongs to this run. */
   readonly runEntries: readonly JournalEntry[];
+  /** The run before this one stopped short of an action, which a person has now approved. */
+  readonly approvedAction: ApprovalRequest | null;
   /** What is left of the run's time. */
   msLeft(): number;
   /** Moves the inbox into the conversation. */
   takeNotes(): Promise<void>;
   hasNotes(): Promise<boolean>;
+  /** A file that lasts as long as the conversation, on any machine: an `ImageRef`'s, or one that was kept with `keep`. */
+  kept(name: string): Promise<Uint8Array | null>;
+  keep(name: string, bytes: Uint8Array): Promise<void>;
   /** Adds Drover's own words to the conversation. */
   remind(text: string): Promise<void>;
   /** One step. The inbox is taken before each try, and only then is `request` asked for. */
   callModel(request: () => Pick<ModelRequest, 'system' | 'messages' | 'tools'>): Promise<Halt | null>;
+  /** The model with this key in `spec.models`. */
+  model(key: string): Promise<Model>;
+  /** One step, for an agent that makes its own requests: a single try, which takes nothing from the inbox. */
+  meter(call: MeteredCall): Promise<Halt | null>;
+  /** Judges an action by `permissions.tools` and `permissions.commands`. It spends an approval, if it needs one. */
+  permit(action: Action): Promise<Permit>;
   /** One step. Its result is saved together with any change to the files, unless it is `readOnly`. */
   callTool(call: ToolCall, readOnly: boolean, run: () => Promise<ToolResult>): Promise<Halt | null>;
 }

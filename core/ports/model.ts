@@ -36,9 +36,11 @@ export interface ModelRequest {
 }
 
 export interface TokenUsage {
-  /** Includes `cachedTokens`. */
+  /** Includes the tokens that were read from the cache, and those written to it. */
   inputTokens: number;
   cachedTokens: number;
+  /** The part of `inputTokens` that was written to the cache, which some providers charge more for. */
+  cacheWriteTokens?: number;
   outputTokens: number;
 }
 

@@ -1,6 +1,3 @@
-import type { SandboxSettings } from '../settings.ts';
-import type { Cutoffs, Leftover } from './leftover.ts';
-
 export interface Command {
   /** Run as it is, with no shell, in the workspace. */
   argv: readonly string[];
@@ -69,23 +66,4 @@ export interface Sandbox {
   takeNetworkUse(): NetworkUse;
   /** Ends every process and removes every file. Never throws, and is safe to repeat. */
   close(): Promise<void>;
-}
-
-export interface SandboxRequest {
-  settings: Omit<SandboxSettings, 'env'>;
-  /** With Drover's own non-interactive and proxy settings, the whole environment of every command. */
-  env: Record<string, string>;
-  /** Labels the container. */
-  runId: string;
-  /** Told of slow work, such as building the image, in a line fit for a person. */
-  onProgress(line: string): void;
-  /** Aborting closes the sandbox, and calls in flight reject with the signal's reason. */
-  signal: AbortSignal;
-}
-
-export interface Sandboxes {
-  /** Throws an `Outage` when the engine is down, and a `Refusal` when the image cannot be had or started. */
-  open(request: SandboxRequest): Promise<Sandbox>;
-  /** What sandboxes of this kind have left, whichever process opened them. */
-  leftovers(kind: SandboxSettings['kind'], cutoffs: Cutoffs): AsyncIterable<Leftover>;
 }

@@ -65,6 +65,8 @@ export interface TaskStore {
   advanceBoardCursor(board: string, from: BoardCursor | null, to: BoardCursor): Promise<void>;
   /** `source` is `board`, or a repository's URL. Null ends its outage. If cards must change, live tasks become due. */
   setOutage(source: string, outage: TaskRecord['outage']): Promise<void>;
+  /** Pauses or resumes all runs. Returns false if they were so already. Live tasks become due. */
+  setPaused(isPaused: boolean): Promise<boolean>;
 }
 
 /** Each call deals with a batch, and is safe while others do the same. */
@@ -85,6 +87,8 @@ export interface RunWrite {
   notesTaken?: number;
   /** A pack to add to the chain, or to begin it anew with. Null drops the chain. */
   checkpoint?: { state: Checkpoint; pack: Uint8Array; beginsChain: boolean } | null;
+  /** Kept with the task for as long as its runs are, in place of any file of that name. */
+  file?: { name: string; bytes: Uint8Array };
   /** Added to what the issue and that day have spent. It may be negative. */
   charge?: { day: string; spend: Spend };
   progress?: Progress;
@@ -99,6 +103,8 @@ export interface RunLease {
   write(write: RunWrite): Promise<{ entries: JournalEntry[]; spent: Spent }>;
   inbox(): Promise<Note[]>;
   checkpoint(): Promise<{ state: Checkpoint; packs: Uint8Array[] } | null>;
+  /** A file that a run, or control, has kept with the task. */
+  file(name: string): Promise<Uint8Array | null>;
   /** The size of all other tasks' checkpoints. */
   bytesKeptByOthers(): Promise<number>;
   isHeld(): Promise<boolean>;
@@ -109,6 +115,7 @@ export interface RunLease {
 export interface RunStore {
   /** Takes the run from whoever held it. Null if it has ended or was stopped. */
   claim(runId: string): Promise<RunLease | null>;
+  isPaused(): Promise<boolean>;
   /** The entries after `afterSeq`, or null if there is no such run. */
   journal(
     runId: string,

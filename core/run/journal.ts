@@ -1,10 +1,19 @@
 import type { AssistantMessage, TokenUsage } from '../ports/model.ts';
-import type { CheckResult, Failure, Outcome, PlanStep, Report } from './outcome.ts';
+import type { NetworkUse } from '../ports/sandbox.ts';
+import type { CheckResult, Failure, FollowUp, Outcome, PlanStep, Report } from './outcome.ts';
+import type { Ruling } from './permissions.ts';
+
+/** An image from the issue. Control has kept its bytes with the task, under `name`. */
+export interface ImageRef {
+  name: string;
+  mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
+}
 
 /** Something that the agent must read and act on. It waits in the task's inbox until a run takes it. */
 export interface Note {
   from: 'person' | 'drover';
   text: string;
+  images?: ImageRef[];
 }
 
 /** How the agent ended its turn. */
@@ -15,12 +24,13 @@ export interface ToolResult {
   isError: boolean;
   conclusion?: Conclusion;
   plan?: PlanStep[];
+  followUp?: FollowUp;
 }
 
 export type JournalEvent =
   /** A sandbox is ready. `hosts` are those that setup used. A second one in a run means that the run resumed. */
   | { type: 'prepared'; data: { base: string; baseSha: string; hosts: string[]; ms: number } }
-  | { type: 'instruction'; data: { text: string } }
+  | { type: 'instruction'; data: { text: string; images?: ImageRef[] } }
   | { type: 'note'; data: Note }
   /** Something that the agent should know, but that gives it nothing new to do. */
   | { type: 'aside'; data: { text: string } }
@@ -38,8 +48,12 @@ export type JournalEvent =
   /** The tool call in flight is about to connect to a host, so it must not be run again if it is cut short. */
   | { type: 'reached_out'; data: { host: string } }
   | { type: 'tool_call'; data: ToolResult & { callId: string; name: string; ms: number } }
-  /** The workspace's tree became a commit, which is not pushed yet. */
-  | { type: 'committed'; data: { sha: string } }
+  /** The hosts that a step, or a command of the operator's, has tried. */
+  | { type: 'network'; data: NetworkUse & { by: 'agent' | 'setup' | 'checks' } }
+  /** A rule under `permissions` has applied to something that the agent did or tried. */
+  | { type: 'ruling'; data: Ruling }
+  /** The workspace's tree became a commit, which is not pushed yet. `paths` are the first of those that it changes. */
+  | { type: 'committed'; data: { sha: string; paths?: string[] } }
   | { type: 'check'; data: CheckResult & { sha: string; output: string } }
   /** The finished work goes back to the agent with `text`. `failure` is what people are told if it is the last straw. */
   | { type: 'rejected'; data: { text: string; failure: Failure } }

@@ -45,8 +45,8 @@ export interface Delivery {
 export interface ApprovalRequest {
   /** Names exactly what is allowed, content included. */
   grant: string;
-  action: 'change' | 'delete' | 'push';
-  /** A path, or the branch of a push. */
+  action: 'change' | 'delete' | 'push' | 'run' | 'call';
+  /** A path, the branch of a push, a shell command, or a tool's name and arguments. */
   subject: string;
 }
 
@@ -96,11 +96,21 @@ export interface PlanStep {
   status: 'pending' | 'in_progress' | 'done';
 }
 
+/** An issue that the agent wants filed in the backlog. */
+export interface FollowUp {
+  title: string;
+  description: string;
+}
+
 /** What a run is doing now. */
 export interface Progress {
   stage: 'preparing' | 'working' | 'verifying' | 'pushing';
   /** The agent's checklist, once this run has changed it. */
   plan: PlanStep[] | null;
+  /** All that the conversation has asked for so far, in order. */
+  followUps?: FollowUp[];
+  /** The hosts that the gateway has refused in this run, latest last. */
+  refusedHosts?: string[];
   /** The outage that the run is waiting out. */
   outage: { message: string; since: number } | null;
 }

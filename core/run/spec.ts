@@ -1,6 +1,8 @@
 import type {
+  AgentSettings,
   DeliverySettings,
   Hooks,
+  McpServer,
   ModelSettings,
   Permissions,
   RepoSettings,
@@ -30,12 +32,22 @@ export interface RunSpec {
   branch: string;
   /** The head of the branch's open pull request. While there is one, a missing branch is never created again. */
   publishedSha: string | null;
-  model: ModelSettings;
+  /** Its `model` is the one that was chosen for this run. */
+  agent: AgentSettings;
+  models: Record<string, ModelSettings>;
+  mcp: Record<string, McpServer>;
   sandbox: SandboxSettings;
   permissions: Permissions;
-  /** The `grant` of each request that a person has approved. */
+  /** The `grant` of each request that a person has approved, once for each approval. */
   grants: string[];
   hooks: Hooks;
   delivery: DeliverySettings;
   limits: SpendLimits & { runSteps: number; runMinutes: number };
+}
+
+/** The configuration has made sure that every key which the settings mention is there. */
+export function modelOf(spec: RunSpec, key = spec.agent.model): ModelSettings {
+  const model = spec.models[key];
+  if (!model) throw new Error(`The run has no model "${key}".`);
+  return model;
 }

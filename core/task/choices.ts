@@ -1,23 +1,44 @@
 import { Refusal } from '../errors.ts';
 import { hasLabels, type Issue, sameName } from '../issue.ts';
+import { misfitOf } from '../run/agents.ts';
 import type { SpendLimits } from '../run/budget.ts';
-import type { ModelSettings, RepoSettings, Settings } from '../settings.ts';
+import type { AgentSettings, RepoSettings, Settings } from '../settings.ts';
 import type { Task } from './task.ts';
 
-/** By its key under `models`, or by the provider's name for it. */
-export function findModel(settings: Settings, name: string): ModelSettings | undefined {
+/** The key under `models` of the model with this key, or with this name at its provider. */
+export function findModel(settings: Settings, name: string): string | undefined {
   const models = Object.entries(settings.models);
-  return (models.find(([key]) => sameName(key, name)) ?? models.find(([, model]) => sameName(model.name, name)))?.[1];
+  return (models.find(([key]) => sameName(key, name)) ?? models.find(([, model]) => sameName(model.name, name)))?.[0];
 }
 
-/** A command wins over a `model:NAME` label, and that over the workflow. */
-export function chooseModel(task: Task, issue: Issue, settings: Settings): ModelSettings {
-  const labelled = issue.labels.map((label) => /^model:\s*(.+)$/i.exec(label)?.[1]).find(Boolean);
-  const name = task.overrides.model ?? labelled ?? settings.agent.model;
-  const model = findModel(settings, name);
-  if (model) return model;
-  const choices = Object.keys(settings.models).join(', ');
-  throw new Refusal(`The workflow has no model called "${name}".`, `Choose one of these: ${choices}.`);
+function labelled({ labels }: Issue, prefix: 'agent' | 'model'): string | undefined {
+  return labels.map((label) => new RegExp(`^${prefix}:\\s*(.+)$`, 'i').exec(label)?.[1]).find(Boolean);
+}
+
+function findAgent({ agent, agents }: Settings, name: string | undefined): AgentSettings {
+  if (name === undefined) return agent;
+  const found = Object.entries(agents).find(([key]) => sameName(key, name))?.[1];
+  if (found || sameName(name, agent.kind)) return found ?? agent;
+  const choices = [...new Set([...Object.keys(agents), agent.kind])].join(', ');
+  throw new Refusal(
+    `The workflow has no agent called "${name}".`,
+    `Add it to \`agents\`, or choose one of these: ${choices}.`,
+  );
+}
+
+/** An `agent:NAME` label chooses the agent. For its model, a command wins over a `model:NAME` label. */
+export function chooseAgent(task: Task, issue: Issue, settings: Settings): AgentSettings {
+  const agent = findAgent(settings, labelled(issue, 'agent'));
+  const name = task.overrides.model ?? labelled(issue, 'model') ?? agent.model;
+  const key = findModel(settings, name);
+  const model = key === undefined ? undefined : settings.models[key];
+  if (key === undefined || !model) {
+    const choices = Object.keys(settings.models).join(', ');
+    throw new Refusal(`The workflow has no model called "${name}".`, `Choose one of these: ${choices}.`);
+  }
+  const misfit = misfitOf(agent.kind, model);
+  if (misfit) throw misfit;
+  return { ...agent, model: key };
 }
 
 export function chooseRepo(issue: Issue, repos: readonly RepoSettings[]): RepoSettings {
@@ -41,6 +62,6 @@ export function limitsOf(task: Task, { budget }: Settings): SpendLimits {
 }
 
 export function mustPlanFirst(task: Task, issue: Issue, settings: Settings): boolean {
-  const isAsked = settings.agent.planApproval || hasLabels(issue, ['plan-first']);
+  const isAsked = settings.planApproval || hasLabels(issue, ['plan-first']);
   return isAsked && !task.planApproved && !task.work?.pushed;
 }

@@ -4,7 +4,7 @@ import type { RunSpec } from '../run/spec.ts';
 import type { RepoSettings } from '../settings.ts';
 import { branchName } from '../text/branch-name.ts';
 import { budgetNotice } from '../text/notices.ts';
-import { chooseModel, chooseRepo, limitsOf, mustPlanFirst } from './choices.ts';
+import { chooseAgent, chooseRepo, limitsOf, mustPlanFirst } from './choices.ts';
 import { type Draft, digest } from './draft.ts';
 import { openPull, type State } from './task.ts';
 import { failOnRefusal, waitFor } from './transitions.ts';
@@ -96,7 +96,9 @@ function createRun(draft: Draft, purpose: RunSpec['purpose']): void {
     repo,
     branch,
     publishedSha: openPull(task)?.headSha ?? null,
-    model: chooseModel(task, issue, settings),
+    agent: chooseAgent(task, issue, settings),
+    models: settings.models,
+    mcp: settings.mcp,
     sandbox: settings.sandbox,
     permissions: settings.permissions,
     grants: [...task.grants],

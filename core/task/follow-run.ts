@@ -23,6 +23,7 @@ export function followRun(draft: Draft): void {
   const { run, state, work } = task;
   if (!run || !work) return;
   task.plan = facts.progress?.plan ?? task.plan;
+  if (facts.progress) task.refusedHosts = facts.progress.refusedHosts ?? [];
 
   if (!facts.outcome) {
     if (facts.progress && state.phase === 'queued') task.state = { phase: 'running', cause: state.cause, answer: null };

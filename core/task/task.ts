@@ -1,7 +1,7 @@
 import type { Comment, Issue, Role } from '../issue.ts';
 import type { CiFailure, Feedback, OwnPullRequest, PullRequest } from '../pull-request.ts';
 import type { Spend, SpendLimit, Spent, Usage } from '../run/budget.ts';
-import type { ApprovalRequest, Evidence, Failure, Outcome, PlanStep, Progress } from '../run/outcome.ts';
+import type { ApprovalRequest, Delivery, Evidence, Failure, Outcome, PlanStep, Progress } from '../run/outcome.ts';
 import type { Command } from '../text/commands.ts';
 import type { Effect, Service } from './effect.ts';
 
@@ -58,14 +58,7 @@ export interface Work {
   repoUrl: string;
   branch: string;
   /** What was pushed. The first summary describes the pull request, and later ones the rounds. */
-  pushed: {
-    sha: string;
-    previousSha: string | null;
-    base: string;
-    title: string;
-    template: string | null;
-    summaries: { sha: string; text: string }[];
-  } | null;
+  pushed: (Omit<Delivery, 'evidence'> & { summaries: { sha: string; text: string }[] }) | null;
   evidence: Evidence | null;
   pull: TaskPull | null;
 }
@@ -109,6 +102,8 @@ export interface Task {
   owed: { note: number; thread: string | null; reviewer: string | null }[];
   plan: PlanStep[];
   planApproved: boolean;
+  /** What the gateway has refused in the latest run. */
+  refusedHosts?: string[];
   grants: string[];
   /** What people set by command. `extraTokens` is on top of `budget.issue_tokens`. */
   overrides: { usd: number | null; extraTokens: number; model: string | null };
@@ -156,6 +151,8 @@ export interface TaskRecord {
    * every task that it holds up, and another when it ends.
    */
   outage: { message: string; showsOnCard: boolean } | null;
+  /** The operator has paused all runs. */
+  paused: boolean;
   /** Not yet decided on, oldest first. */
   incoming: Incoming[];
   /** How many notes are in the inbox. */

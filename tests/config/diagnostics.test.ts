@@ -50,7 +50,7 @@ test('an unknown key outside the strict sections does not stop the load', async 
     expect.stringMatching(/^2: warning: workspace:/),
     expect.stringMatching(/^3: warning: agent.max_turns:/),
   ]);
-  expect(settings.agent.planApproval).toBe(true);
+  expect(settings.planApproval).toBe(true);
 });
 
 test.each([
@@ -75,6 +75,18 @@ test.each([
   ['permissions: { paths: { "db/**": } }', 'permissions.paths.db/**: Expected one word'],
   ['delivery: { author: Drover }', 'delivery.author: Expected a name and an address'],
   ['delivery: { title: {{ title }} }', 'delivery.title: Expected one piece of text. Quote it'],
+  ['agent: { command: codex }', 'agent.command: The built-in agent has no command'],
+  ['agent: { kind: acp }', 'agent.command: Give the shell command'],
+  ['agent: { kind: claude }', 'agent.kind: The claude agent needs a model with "api: messages"'],
+  ['agents: { fast: { kind: codex, model: smal } }', 'agents.fast.model: "smal" is not a key of models'],
+  ['models: { default: { name: m, fallback: other } }', 'models.default.fallback: "other" is not a key of models'],
+  ['mcp: { docs: {} }', "mcp.docs.command: Give the server's command, or its url"],
+  ['sandbox: { services: [postgres] }', 'sandbox.services: Expected "key: value"'],
+  [
+    'sandbox: { registries: [{ url: "https://npm.example" }] }',
+    "sandbox.registries[0].token: Give the registry's token",
+  ],
+  ['permissions: { commands: { "rm *": never } }', 'permissions.commands.rm…: "never" is not known'],
   ['tracker: { kind:linear }', 'tracker.kind…: This is not a key'],
 ])('refuses %s', async (yaml, expected) => {
   expect(await onlyError(yaml)).toContain(`2: error: ${expected}`);
@@ -90,24 +102,12 @@ test('items keep their numbers and lines after a bad one', async () => {
 });
 
 describe('what this version does not do', () => {
-  test.each([
-    'tracker: { kind: github, columns: { ready: Todo } }',
-    'repos: [{ url: /a, forge: gitea }]',
-    'agent: { kind: Codex }',
-    'agent: { command: codex }',
-    'models: { default: { name: m, api: messages } }',
-    'agents: { fast: { kind: codex } }',
-    'mcp: { docs: { command: docs } }',
-    'sandbox: { services: [postgres] }',
-    'permissions: { tools: { bash: deny } }',
-    'permissions: { commands: { "rm *": ask } }',
-  ])('refuses %s', async (yaml) => {
-    expect(await onlyError(yaml)).toContain('This version of Drover does not support');
-  });
-
-  test('may be left empty', async () => {
-    await loadClean('agents: {}\nmcp:\nagent: { command: "" }\nsandbox: { services: [] }\npermissions: { tools: {} }');
-  });
+  test.each(['tracker: { kind: github, columns: { ready: Todo } }', 'repos: [{ url: /a, forge: gitea }]'])(
+    'refuses %s',
+    async (yaml) => {
+      expect(await onlyError(yaml)).toContain('This version of Drover does not support');
+    },
+  );
 
   test('a webhook secret is a warning', async () => {
     const { lines } = await load('tracker: { provider: { webhook_secret: $HOOK } }');

@@ -25,7 +25,11 @@ test('a repository and a key are enough, and the rest has defaults', async () =>
         checks: [],
       },
     ],
-    agent: { maxConcurrent: 4, planApproval: false, model: 'default' },
+    maxConcurrentAgents: 4,
+    planApproval: false,
+    agent: { kind: 'builtin', command: null, model: 'default', selfCheck: true },
+    agents: {},
+    mcp: {},
     models: {
       default: {
         name: expect.any(String),
@@ -34,6 +38,10 @@ test('a repository and a key are enough, and the rest has defaults', async () =>
         api: 'responses',
         contextWindow: null,
         price: null,
+        timeoutMs: null,
+        maxConcurrent: null,
+        fallback: null,
+        escalation: null,
       },
     },
     budget: {
@@ -45,15 +53,30 @@ test('a repository and a key are enough, and the rest has defaults', async () =>
       runMinutes: 60,
       rounds: 5,
     },
-    sandbox: { kind: 'docker', image: null, cpus: 2, memoryBytes: 4 * 1024 ** 3, env: {} },
+    sandbox: {
+      kind: 'docker',
+      image: null,
+      cpus: 2,
+      memoryBytes: 4 * 1024 ** 3,
+      env: {},
+      services: [],
+      registries: [],
+    },
     permissions: {
       network: ['setup'],
+      tools: {},
+      commands: {},
       paths: { '.github/workflows/**': 'ask', 'WORKFLOW.md': 'ask' },
       push: 'allow',
       people: [],
     },
     hooks: { afterCreate: null, beforeRun: null, afterRun: null, beforeRemove: null, timeoutMs: 60_000 },
-    delivery: { author: { name: 'Drover', email: 'drover@users.noreply.invalid' }, signOff: false, repairs: 3 },
+    delivery: {
+      author: { name: 'Drover', email: 'drover@users.noreply.invalid' },
+      signOff: false,
+      signingKey: null,
+      repairs: 3,
+    },
     notifyUrl: null,
     redis: { url: null, prefix: 'drover' },
     server: { host: '127.0.0.1', port: 4646, token: null },
@@ -76,7 +99,8 @@ redis: { prefix: "{app}" }
 server: { host: 0.0.0.0, port: 0 }`);
   expect(settings).toMatchObject({
     pollIntervalMs: 50,
-    agent: { maxConcurrent: 2, planApproval: true },
+    maxConcurrentAgents: 2,
+    planApproval: true,
     budget: { issueUsd: 1.5, dayUsd: 2, issueTokens: 3000, dayTokens: 4e6, runSteps: 5, runMinutes: 0.5, rounds: 0 },
     sandbox: {
       kind: 'host',

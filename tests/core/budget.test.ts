@@ -82,7 +82,7 @@ describe("the issue's budget", () => {
   it.each([
     ['a command', (scene) => scene.say('@drover budget 20'), { limits: { issueUsd: 20 } }],
     ['a reload', (scene) => scene.reload({ budget: { issue_usd: 20 } }), { limits: { issueUsd: 20 } }],
-    ['another model', (scene) => scene.say('@drover model small'), { model: { name: 'small-1' } }],
+    ['another model', (scene) => scene.say('@drover model small'), { agent: { model: 'small' } }],
   ])('the task goes on after %s', async (_, act, spec) => {
     expect((await act(await spent())).specs.slice(1)).toMatchObject([spec]);
   });

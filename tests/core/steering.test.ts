@@ -64,7 +64,7 @@ describe('comments', () => {
     for (const run of scene.store.runs.slice(0, 2)) run.outcome = FAILURE;
     await scene.after(() => scene.decide());
     expect(scene).toMatchObject({ standing: 'running: working', notices: [expect.stringContaining('question')] });
-    expect(scene.specs.at(-1).model.name).toBe('small-1');
+    expect(scene.specs.at(-1).agent.model).toBe('small');
   });
 
   it.each([

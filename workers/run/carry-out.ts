@@ -1,5 +1,7 @@
+import type { Agent } from '../../core/ports/agent.ts';
 import { entriesOf } from '../../core/run/journal.ts';
 import type { Outcome } from '../../core/run/outcome.ts';
+import { modelOf } from '../../core/run/spec.ts';
 import { deliver } from './deliver.ts';
 import { runClosingHooks, withSandbox } from './environment.ts';
 import { type Bench, learnSetupHosts, prepare } from './prepare.ts';
@@ -18,19 +20,20 @@ export async function carryOut(run: Run): Promise<Outcome> {
     return { kind: 'verified', evidence };
   }
 
-  const model = await failingAs('model_failed', () => run.model(run.spec.model));
+  const model = await failingAs('model_failed', () => run.model(modelOf(run.spec)));
+  const agent = await run.agent(run.spec.agent);
   const repository = await repositoryFacts(source);
   return withSandbox(run, async (sandbox) => {
     try {
       const bench = { source, repository, workspace: await prepare(run, source, sandbox) };
-      return await workAndDeliver(run, bench, new Session(run, bench, model));
+      return await workAndDeliver(run, bench, agent, new Session(run, bench, model));
     } finally {
       if (!run.signal.aborted) await runClosingHooks(run, sandbox);
     }
   });
 }
 
-async function workAndDeliver(run: Run, bench: Bench, session: Session): Promise<Outcome> {
+async function workAndDeliver(run: Run, bench: Bench, agent: Agent, session: Session): Promise<Outcome> {
   const { recorder, spec } = run;
   for (;;) {
     const rejections = entriesOf(recorder.runEntries, 'rejected');
@@ -38,7 +41,7 @@ async function workAndDeliver(run: Run, bench: Bench, session: Session): Promise
     if (lastStraw) return { kind: 'failed', failure: lastStraw.data.failure };
 
     await recorder.report({ stage: 'working' });
-    const turn = await run.agent.work(session);
+    const turn = await agent.work(session);
     if (turn.kind === 'asked') return { kind: 'asked', question: turn.question };
     if (turn.kind !== 'finished') return turn;
     if (spec.purpose === 'plan') return { kind: 'planned', plan: turn.report.summary };

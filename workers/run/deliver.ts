@@ -14,6 +14,8 @@ import { failingAs, type Run, RunFailure } from './run.ts';
 import { fetchSource } from './source.ts';
 import { verify } from './verify.ts';
 
+const RECORDED_PATHS = 1_000;
+
 /**
  * Turns finished work into one commit, judges it, verifies it and pushes it. Returns null when the conversation has
  * more in it: the work was sent back, or it now sits on commits that a person pushed meanwhile.
@@ -45,6 +47,7 @@ export async function deliver(run: Run, bench: Bench, report: Report): Promise<O
     : await commit(run, bench, candidate, title, report);
   if (sha === null) return { kind: 'unchanged', report };
 
+  await run.mayGoOn();
   const { evidence, failures } = await verify(run, source, sha);
   if (failures.length > 0) return sendBack(objectionToChecks(failures));
   if (!candidate.isEmpty && requests.length > 0) return { kind: 'needs_approval', requests };
@@ -82,13 +85,15 @@ async function commit(run: Run, { source }: Bench, candidate: Candidate, subject
     at: standingConclusion(recorder.entries)?.at ?? clock.now(),
   });
   const isRecorded = entriesOf(recorder.runEntries, 'committed').some(({ data }) => data.sha === sha);
-  if (!isRecorded) await recorder.record({ type: 'committed', data: { sha } });
+  const paths = candidate.changes.slice(0, RECORDED_PATHS).map(({ path }) => path);
+  if (!isRecorded) await recorder.record({ type: 'committed', data: { sha, paths } });
   return sha;
 }
 
 /** False if the branch is no longer where the work began from. `source` then has its new head. */
 async function push(run: Run, { source }: Bench, sha: string): Promise<boolean> {
   const { spec, recorder, signal, log } = run;
+  await run.mayGoOn();
   // This write also proves that the lease was held a moment before the push.
   await recorder.report({ stage: 'pushing' });
   const attempt = () => source.mirror.push(spec.branch, sha, source.branchSha, signal);

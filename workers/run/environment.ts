@@ -1,9 +1,9 @@
 /** Sandboxes, and the operator's own commands in them. */
 
-import type { NetworkPolicy, Sandbox } from '../../core/ports/sandbox.ts';
-import { entriesOf } from '../../core/run/journal.ts';
+import type { Sandbox } from '../../core/ports/sandbox.ts';
 import type { FailureCode } from '../../core/run/outcome.ts';
-import { refusedHostsLine, runShell, type ShellResult } from '../sandbox/shell.ts';
+import { runShell, type ShellResult } from '../sandbox/shell.ts';
+import { takeNetworkUse } from './network.ts';
 import { despiteOutages } from './outages.ts';
 import { failingAs, type Run, RunFailure } from './run.ts';
 
@@ -37,25 +37,6 @@ export async function withSandbox<Result>(run: Run, use: (sandbox: Sandbox) => P
   }
 }
 
-function listedHosts({ spec }: Run): string[] {
-  return spec.permissions.network.filter((host) => host !== 'setup');
-}
-
-/** For the operator's commands on the base branch, where no code of the agent's can run. */
-export function setupNetwork(run: Run): NetworkPolicy {
-  return { hosts: listedHosts(run), publicHosts: 'any' };
-}
-
-/** For the agent, and for whatever runs on its commits. */
-export function agentNetwork(run: Run, setupHosts = latestSetupHosts(run)): NetworkPolicy {
-  const inherited = run.spec.permissions.network.includes('setup') ? setupHosts : [];
-  return { hosts: listedHosts(run), publicHosts: inherited };
-}
-
-function latestSetupHosts({ recorder }: Run): readonly string[] {
-  return entriesOf(recorder.entries, 'prepared').at(-1)?.data.hosts ?? [];
-}
-
 function hook({ spec }: Run, key: string, script: string | null): OperatorCommand[] {
   return script === null ? [] : [{ key: `hooks.${key}`, script, timeoutMs: spec.hooks.timeoutMs }];
 }
@@ -75,12 +56,15 @@ export function commandsBeforeRun(run: Run): OperatorCommand[] {
 
 /** Also returns the hosts that the command reached. */
 export async function runCommand(
+  { recorder }: Run,
   sandbox: Sandbox,
-  { script, timeoutMs }: Omit<OperatorCommand, 'key'>,
+  { key, script, timeoutMs }: OperatorCommand,
 ): Promise<ShellResult & { hosts: string[] }> {
   const { ok, output } = await runShell(sandbox, script, { mode: 'strict', timeoutMs, maxOutputBytes: OUTPUT_BYTES });
-  const { reached, refused } = sandbox.takeNetworkUse();
-  return { ok, output: output + refusedHostsLine(refused), hosts: reached };
+  const { reached, events, refusal } = takeNetworkUse(sandbox, key === 'checks' ? 'checks' : 'setup');
+  if (events.length > 0) await recorder.record(...events);
+  if (refusal) await recorder.report();
+  return { ok, output: output + refusal, hosts: reached };
 }
 
 /** Runs commands that the run cannot do without, and returns the hosts that they reached. */
@@ -88,7 +72,7 @@ export async function runOrFail(run: Run, sandbox: Sandbox, commands: readonly O
   const hosts: string[] = [];
   for (const command of commands) {
     run.log.info({}, `Running ${command.key}.`);
-    const result = await runCommand(sandbox, command);
+    const result = await runCommand(run, sandbox, command);
     hosts.push(...result.hosts);
     if (result.ok) continue;
     const code: FailureCode = command.key === 'setup' ? 'setup_failed' : 'hook_failed';
@@ -102,7 +86,7 @@ export async function runOrFail(run: Run, sandbox: Sandbox, commands: readonly O
 export async function runClosingHooks(run: Run, sandbox: Sandbox): Promise<void> {
   const { afterRun, beforeRemove } = run.spec.hooks;
   for (const command of [...hook(run, 'after_run', afterRun), ...hook(run, 'before_remove', beforeRemove)]) {
-    const result = await runCommand(sandbox, command).catch((error) => ({ ok: false, output: String(error) }));
+    const result = await runCommand(run, sandbox, command).catch((error) => ({ ok: false, output: String(error) }));
     if (!result.ok) run.log.warn({ output: result.output }, `${command.key} failed.`);
   }
 }

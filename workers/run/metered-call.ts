@@ -1,4 +1,5 @@
-import { BrokenReply, type Model, type ModelReply, type ModelRequest } from '../../core/ports/model.ts';
+import type { MeteredCall } from '../../core/ports/agent.ts';
+import { BrokenReply, type ModelReply } from '../../core/ports/model.ts';
 import {
   dayOf,
   fitCall,
@@ -9,24 +10,14 @@ import {
   subtract,
   worstCase,
 } from '../../core/run/budget.ts';
-import { entriesOf } from '../../core/run/journal.ts';
+import { estimateTokens } from '../../core/run/tokens.ts';
 import type { Run } from './run.ts';
-
-/** Fewer than in most prose and code, so that the estimate errs on the dear side. */
-const BYTES_PER_TOKEN = 3;
 
 /** What a reply that broke off is taken to have produced. Few providers write this fast. */
 const MOST_TOKENS_PER_MS = 0.5;
 
-type Request = Pick<ModelRequest, 'system' | 'messages' | 'tools'>;
-
-function estimateTokens(content: unknown): number {
-  const json = JSON.stringify(content, (key, value) => (key === 'replay' ? undefined : value));
-  return Math.ceil(Buffer.byteLength(json) / BYTES_PER_TOKEN);
-}
-
 /** Some servers refuse a cap that would not fit beside the input. That is estimated high, so some room is left anyway. */
-function roomInWindow({ contextWindow }: Model, inputTokens: number): number {
+function roomInWindow({ contextWindow }: MeteredCall['model'], inputTokens: number): number {
   return contextWindow === null ? Infinity : Math.max(contextWindow - inputTokens, Math.ceil(contextWindow / 8));
 }
 
@@ -36,15 +27,12 @@ function roomInWindow({ contextWindow }: Model, inputTokens: number): number {
  */
 export async function meteredCall(
   run: Run,
-  model: Model,
-  request: Request,
+  { model, inputTokens, perform }: MeteredCall,
   deadline: AbortSignal,
 ): Promise<Spend | null> {
   const { spec, recorder, clock } = run;
   const startedAt = clock.awake();
   const day = dayOf(clock.now());
-  const lastInput = entriesOf(recorder.entries, 'model_call').at(-1)?.data.usage.inputTokens ?? 0;
-  const inputTokens = Math.max(estimateTokens(request), lastInput);
 
   // Reserving first and looking afterwards means that two workers can never both take the last of the day's budget.
   const most = worstCase(inputTokens, MAX_OUTPUT_TOKENS, model.price);
@@ -58,7 +46,7 @@ export async function meteredCall(
   const maxOutputTokens = Math.min(fit.outputTokens, roomInWindow(model, inputTokens));
   let reply: ModelReply;
   try {
-    reply = await model.complete({ ...request, maxOutputTokens, cacheKey: spec.taskId }, deadline);
+    reply = await perform(maxOutputTokens, deadline);
   } catch (error) {
     const mostOutput = Math.min(maxOutputTokens, Math.ceil((clock.awake() - startedAt) * MOST_TOKENS_PER_MS));
     const likely = error instanceof BrokenReply ? worstCase(inputTokens, mostOutput, model.price) : NO_SPEND;

@@ -5,15 +5,14 @@ import { matchesAny } from '../../core/run/policy.ts';
 import { aside, LOST_WORK, openingWords, warningOfStrays } from './briefing.ts';
 import { catchUp, mergeBase } from './catch-up.ts';
 import {
-  agentNetwork,
   commandsBeforeRun,
   commandsForNewClone,
   runCommand,
   runOrFail,
   setupCommand,
-  setupNetwork,
   withSandbox,
 } from './environment.ts';
+import { agentNetwork, setupNetwork } from './network.ts';
 import type { Run } from './run.ts';
 import { clone } from './sandbox-git.ts';
 import type { Source } from './source.ts';
@@ -88,7 +87,7 @@ async function setUpAgain(run: Run, workspace: Workspace): Promise<string[]> {
   const changed = run.spec.repo.setup === null ? [] : await workspace.pathsChangedFromBase();
   const setup = changed.some((path) => setupInputs === null || matchesAny(path, setupInputs)) ? setupCommand(run) : [];
   for (const command of setup) {
-    const { ok, output } = await runCommand(workspace.sandbox, command);
+    const { ok, output } = await runCommand(run, workspace.sandbox, command);
     if (!ok) await run.recorder.record(aside(`The setup command fails on the files as they are now:\n\n${output}`));
   }
   const hooks = commandsBeforeRun(run);

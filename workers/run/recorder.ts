@@ -5,6 +5,8 @@ import { entriesOf, type JournalEntry, type JournalEvent } from '../../core/run/
 import type { Progress } from '../../core/run/outcome.ts';
 import { type Redact, redactData } from '../../support/redact.ts';
 
+const SHOWN_HOSTS = 10;
+
 interface RecorderParts {
   lease: RunLease;
   earlierEntries: JournalEntry[];
@@ -12,6 +14,16 @@ interface RecorderParts {
   redact: Redact;
   /** Called once there is something new that control should see. */
   onNews(): Promise<void>;
+}
+
+/** What people are shown of the journal while the run goes on. */
+function newsIn(entries: readonly JournalEntry[], runEntries: readonly JournalEntry[]) {
+  const refused = entriesOf(runEntries, 'network').flatMap(({ data }) => data.refused);
+  return {
+    plan: entriesOf(runEntries, 'tool_call').findLast(({ data }) => data.plan)?.data.plan ?? null,
+    followUps: entriesOf(entries, 'tool_call').flatMap(({ data }) => data.followUp ?? []),
+    refusedHosts: [...new Set(refused)].slice(-SHOWN_HOSTS),
+  };
 }
 
 /** Writes a run's journal, with secrets redacted, and keeps the conversation at hand. */
@@ -55,8 +67,8 @@ export class Recorder {
 
   /** Tells control what the run is doing, if that has changed. Leaving `outage` out ends one. */
   async report(change: Partial<Pick<Progress, 'stage' | 'outage'>> = {}): Promise<void> {
-    const plan = entriesOf(this.runEntries, 'tool_call').findLast(({ data }) => data.plan)?.data.plan ?? null;
-    const progress: Progress = { stage: this.progress?.stage ?? 'preparing', outage: null, ...change, plan };
+    const stage = this.progress?.stage ?? 'preparing';
+    const progress: Progress = { stage, outage: null, ...change, ...newsIn(this.entries, this.runEntries) };
     if (isDeepStrictEqual(progress, this.progress)) return;
     this.progress = progress;
     await this.write({ progress });

@@ -1,12 +1,17 @@
-import type { AgentSession, Halt } from '../../core/ports/agent.ts';
+import type { AgentSession, Halt, MeteredCall, Permit } from '../../core/ports/agent.ts';
 import type { Model, ModelRequest, ToolCall } from '../../core/ports/model.ts';
 import { SandboxLost } from '../../core/ports/sandbox.ts';
-import { isStep, type ToolResult } from '../../core/run/journal.ts';
+import { entriesOf, isStep, type ToolResult } from '../../core/run/journal.ts';
 import { failed } from '../../core/run/outcome.ts';
+import type { Action } from '../../core/run/permissions.ts';
+import { modelOf } from '../../core/run/spec.ts';
+import { estimateTokens } from '../../core/run/tokens.ts';
 import { plural } from '../../core/text/format.ts';
 import { UNKNOWN_OUTCOME } from '../../core/text/notes.ts';
 import { meteredCall } from './metered-call.ts';
+import { takeNetworkUse } from './network.ts';
 import { despiteOutages } from './outages.ts';
+import { approvedAction, permit } from './permits.ts';
 import type { Bench } from './prepare.ts';
 import { failingAs, type Run } from './run.ts';
 import { type Taken, takeChanges } from './take-changes.ts';
@@ -28,19 +33,21 @@ export class Session implements AgentSession {
   readonly sandbox;
   readonly entries;
   readonly runEntries;
+  readonly approvedAction;
   private readonly run: Run;
   private readonly bench: Bench;
-  private readonly model: Model;
+  private readonly chosenModel: Model;
 
   constructor(run: Run, bench: Bench, model: Model) {
     this.run = run;
     this.bench = bench;
-    this.model = model;
+    this.chosenModel = model;
     this.spec = run.spec;
     this.repository = bench.repository;
     this.sandbox = bench.workspace.sandbox;
     this.entries = run.recorder.entries;
     this.runEntries = run.recorder.runEntries;
+    this.approvedAction = approvedAction(run);
   }
 
   /** Only recorded steps count, so setup, checks, outages and crashes use none of the time. */
@@ -64,44 +71,75 @@ export class Session implements AgentSession {
     return (await this.run.recorder.lease.inbox()).length > 0;
   }
 
+  kept(name: string): Promise<Uint8Array | null> {
+    return this.run.recorder.lease.file(name);
+  }
+
+  async keep(name: string, bytes: Uint8Array): Promise<void> {
+    await this.run.recorder.write({ file: { name, bytes } });
+  }
+
   remind(text: string): Promise<void> {
     return this.run.recorder.record({ type: 'aside', data: { text } });
   }
 
+  model(key: string): Promise<Model> {
+    return failingAs('model_failed', () => this.run.model(modelOf(this.spec, key)));
+  }
+
   async callModel(request: () => Pick<ModelRequest, 'system' | 'messages' | 'tools'>): Promise<Halt | null> {
-    const attempt = async (): Promise<Halt | null> => {
+    const attempt = async () => {
       await this.takeNotes();
-      const { clock, signal } = this.run;
-      const [msLeft, startedAt] = [this.msLeft(), clock.awake()];
-      const timeUp = AbortSignal.timeout(msLeft);
-      try {
-        const need = await meteredCall(this.run, this.model, request(), AbortSignal.any([signal, timeUp]));
-        return need && { kind: 'over_budget', need };
-      } catch (error) {
-        if (!timeUp.aborted || signal.aborted) throw error;
-        // Timers run on while a machine sleeps, and that time is not the run's.
-        return clock.awake() - startedAt < msLeft / 2 ? attempt() : this.outOfTime();
-      }
+      const [model, prompt] = [this.chosenModel, request()];
+      const lastInput = entriesOf(this.entries, 'model_call').at(-1)?.data.usage.inputTokens ?? 0;
+      return this.meter({
+        model,
+        inputTokens: Math.max(estimateTokens(prompt), lastInput),
+        perform: (maxOutputTokens, signal) =>
+          model.complete({ ...prompt, maxOutputTokens, cacheKey: this.spec.taskId }, signal),
+      });
     };
-    return this.haltBeforeStep() ?? failingAs('model_failed', () => despiteOutages(this.run, attempt));
+    return (await this.haltBeforeStep()) ?? failingAs('model_failed', () => despiteOutages(this.run, attempt));
+  }
+
+  async meter(call: MeteredCall): Promise<Halt | null> {
+    const halt = await this.haltBeforeStep();
+    if (halt) return halt;
+    const { clock, signal } = this.run;
+    const [msLeft, startedAt] = [this.msLeft(), clock.awake()];
+    const timeUp = AbortSignal.timeout(msLeft);
+    try {
+      const need = await meteredCall(this.run, call, AbortSignal.any([signal, timeUp]));
+      return need && { kind: 'over_budget', need };
+    } catch (error) {
+      if (!timeUp.aborted || signal.aborted) throw error;
+      // Timers run on while a machine sleeps, and that time is not the run's.
+      return clock.awake() - startedAt < msLeft / 2 ? this.meter(call) : this.outOfTime();
+    }
+  }
+
+  permit(action: Action): Promise<Permit> {
+    return permit(this.run, action);
   }
 
   async callTool(call: ToolCall, readOnly: boolean, use: () => Promise<ToolResult>): Promise<Halt | null> {
     const { recorder, clock, log } = this.run;
-    const halt = this.haltBeforeStep();
+    const halt = await this.haltBeforeStep();
     if (halt) return halt;
 
     const startedAt = clock.awake();
-    const used = await this.atMostOnceOutside(use);
+    const { output, ...rest } = await this.atMostOnceOutside(use);
+    const network = takeNetworkUse(this.sandbox, 'agent');
+    const used = { ...rest, output: output + network.refusal };
     const { result, write, isDestroyed }: Taken = readOnly
       ? { result: used }
       : await takeChanges(this.bench.workspace, this.spec, used);
     const data = { ...result, callId: call.id, name: call.name, ms: clock.awake() - startedAt };
-    await recorder.write({ ...write, events: [{ type: 'tool_call', data }] });
+    await recorder.write({ ...write, events: [...network.events, { type: 'tool_call', data }] });
     const action = this.run.redact(describeCall(call)).slice(0, LOGGED_LENGTH);
-    log.info({}, `${this.model.name}: ${action}${result.isError ? ' (failed)' : ''}`);
+    log.info({}, `${this.chosenModel.name}: ${action}${result.isError ? ' (failed)' : ''}`);
     if (isDestroyed) throw new SandboxLost('The agent destroyed the git repository.');
-    if (result.plan) await recorder.report();
+    if (result.plan || result.followUp || network.refusal) await recorder.report();
     return null;
   }
 
@@ -122,8 +160,8 @@ export class Session implements AgentSession {
     }
   }
 
-  private haltBeforeStep(): Halt | null {
-    this.run.stopping.throwIfAborted();
+  private async haltBeforeStep(): Promise<Halt | null> {
+    await this.run.mayGoOn();
     const { runSteps } = this.spec.limits;
     if (this.runEntries.filter(isStep).length >= runSteps) {
       const message = `The run reached its limit of ${plural(runSteps, 'step')} (\`budget.run_steps\`).`;

@@ -3,8 +3,9 @@ import { type EntryOf, entriesOf } from '../../core/run/journal.ts';
 import type { CheckResult, Evidence } from '../../core/run/outcome.ts';
 import type { Check } from '../../core/settings.ts';
 import { duration, shortSha } from '../../core/text/format.ts';
-import { agentNetwork, commandsForNewClone, runCommand, withSandbox } from './environment.ts';
+import { commandsForNewClone, runCommand, withSandbox } from './environment.ts';
 import { MARK, ROLL_BACK } from './git-scripts.ts';
+import { agentNetwork } from './network.ts';
 import type { Run } from './run.ts';
 import { clone, GitScriptError, runGit } from './sandbox-git.ts';
 import type { Source } from './source.ts';
@@ -36,7 +37,7 @@ async function runChecks(run: Run, source: Source, sha: string): Promise<CheckRe
     sandbox.setNetwork(agentNetwork(run));
     for (const command of commandsForNewClone(run)) {
       const startedAt = run.clock.now();
-      const { ok, output } = await runCommand(sandbox, command);
+      const { ok, output } = await runCommand(run, sandbox, command);
       if (!ok)
         return [{ sha, command: command.script, result: 'failed', ms: run.clock.now() - startedAt, output } as const];
     }
@@ -59,10 +60,11 @@ async function markFiles(sandbox: Sandbox): Promise<() => Promise<boolean>> {
  * A failing check gets one more try, on the same files: a formatter that mends what it complains of would otherwise
  * pass on files that are not in the commit. The output kept is the first try's.
  */
-async function runCheck({ clock, log }: Run, sandbox: Sandbox, check: Check): Promise<Omit<CheckRecord, 'sha'>> {
+async function runCheck(run: Run, sandbox: Sandbox, check: Check): Promise<Omit<CheckRecord, 'sha'>> {
+  const { clock, log } = run;
   const attempt = async () => {
     const startedAt = clock.now();
-    const result = await runCommand(sandbox, { script: check.run, timeoutMs: check.timeoutMs });
+    const result = await runCommand(run, sandbox, { key: 'checks', script: check.run, timeoutMs: check.timeoutMs });
     return { ...result, ms: clock.now() - startedAt };
   };
   const rollBack = await markFiles(sandbox);

@@ -12,6 +12,7 @@ import { Recorder } from './recorder.ts';
 import { type Equipment, type Run, RunFailure } from './run.ts';
 
 const LEASE_CHECK_MS = 250;
+const PAUSE_CHECK_MS = 500;
 /** How long a worker that is shutting down lets the step in flight go on. */
 const HAND_OVER_MS = 5_000;
 /** Deaths in a row, of workers or of sandboxes, with no step recorded in between. */
@@ -29,6 +30,7 @@ export function startWorker(parts: WorkerParts): Consumer {
   const stopping = new AbortController();
   const outOfTime = new AbortController();
   const consumer = parts.queue.consumeRuns(async (runId) => {
+    while (!stopping.signal.aborted && (await parts.store.isPaused())) await pause(PAUSE_CHECK_MS, stopping.signal);
     if (stopping.signal.aborted) return 'unfinished';
     const lease = await parts.store.claim(runId);
     return lease ? holdRun(parts, lease, stopping.signal, outOfTime.signal) : 'finished';
@@ -44,16 +46,20 @@ export function startWorker(parts: WorkerParts): Consumer {
   };
 }
 
-async function holdRun(parts: WorkerParts, lease: RunLease, stopping: AbortSignal, outOfTime: AbortSignal) {
+async function holdRun(parts: WorkerParts, lease: RunLease, leaving: AbortSignal, outOfTime: AbortSignal) {
   const { spec } = lease;
   const log = parts.log.child({ issue: spec.identifier, run: spec.id });
   const over = new AbortController();
-  const watching = watchLease(lease, over);
+  const parked = new AbortController();
+  const stopping = AbortSignal.any([leaving, parked.signal]);
+  const noticePause = async () => void ((await parts.store.isPaused()) && parked.abort());
+  const mayGoOn = () => noticePause().then(() => stopping.throwIfAborted());
+  const watching = watchLease(lease, over, noticePause);
   try {
     const recorder = await openRecorder(parts, lease);
     if (recorder.runEntries.length > 0) log.info({}, 'Going on from the last recorded step, in a new sandbox.');
     const signal = AbortSignal.any([over.signal, outOfTime]);
-    const outcome = await outcomeOf({ ...parts.equipment, spec, recorder, log, signal, stopping });
+    const outcome = await outcomeOf({ ...parts.equipment, spec, recorder, log, signal, stopping, mayGoOn });
     const isWorkSettled = outcome.kind === 'delivered' || outcome.kind === 'unchanged';
     await recorder.write({ events: [{ type: 'ended', data: outcome }], ...(isWorkSettled && { checkpoint: null }) });
     log.debug({ outcome: outcome.kind }, 'The run ended.');
@@ -66,7 +72,7 @@ async function holdRun(parts: WorkerParts, lease: RunLease, stopping: AbortSigna
     }
     if (!stopping.aborted) throw error;
     await lease.handOver();
-    log.info({}, 'The run was handed over, and goes on from its last step.');
+    log.info({}, `The run was ${leaving.aborted ? 'handed over' : 'paused'}, and goes on from its last step.`);
     return 'unfinished';
   } finally {
     over.abort();
@@ -75,10 +81,10 @@ async function holdRun(parts: WorkerParts, lease: RunLease, stopping: AbortSigna
 }
 
 /** The store refuses a stale worker's writes in any case. This is what ends its model call and its sandbox too. */
-async function watchLease(lease: RunLease, over: AbortController): Promise<void> {
+async function watchLease(lease: RunLease, over: AbortController, noticePause: () => Promise<void>): Promise<void> {
   while (!over.signal.aborted) {
     if (!(await lease.isHeld().catch(() => true))) over.abort(new LeaseLost());
-    await pause(LEASE_CHECK_MS, over.signal);
+    await Promise.all([noticePause().catch(() => {}), pause(LEASE_CHECK_MS, over.signal)]);
   }
 }
 

@@ -2,7 +2,7 @@ import { pipeline } from 'node:stream';
 import type Docker from 'dockerode';
 import { Misconfiguration, messageOf, Outage, Refusal } from '../../core/errors.ts';
 import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
-import type { SandboxRequest } from '../../core/ports/sandbox.ts';
+import type { SandboxRequest } from '../../core/ports/sandboxes.ts';
 import { askEngine, engineStatus, findDockerEngine } from '../../support/docker-engine.ts';
 import { attach, StdoutFilter } from './docker-attach.ts';
 import { DockerImages, type SandboxImage } from './docker-images.ts';
@@ -41,6 +41,12 @@ export class DockerMachines implements Machines {
     const { settings, onProgress, signal } = request;
     if (settings.memoryBytes < MIN_MEMORY_MIB * 2 ** 20) {
       throw new Misconfiguration('`sandbox.memory` is too small.', `Set it to at least ${MIN_MEMORY_MIB}m.`);
+    }
+    if (typeof settings.image === 'object' && settings.image !== null) {
+      throw new Misconfiguration(
+        'This version of Drover cannot build a Dockerfile.',
+        'Set `sandbox.image` to an image.',
+      );
     }
     const { docker, images } = await this.#findEngine();
     try {

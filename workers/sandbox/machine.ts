@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
-import type { SandboxRequest } from '../../core/ports/sandbox.ts';
+import type { SandboxRequest } from '../../core/ports/sandboxes.ts';
 
 const MAX_STDERR_CHARACTERS = 4_000;
 

@@ -1,7 +1,8 @@
 import { Outage, Refusal } from '../../core/errors.ts';
 import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
 import type { Log } from '../../core/ports/log.ts';
-import { type Sandbox, type Sandboxes, SandboxLost, type SandboxRequest } from '../../core/ports/sandbox.ts';
+import { type Sandbox, SandboxLost } from '../../core/ports/sandbox.ts';
+import type { Sandboxes, SandboxRequest } from '../../core/ports/sandboxes.ts';
 import type { SandboxSettings } from '../../core/settings.ts';
 import { DockerMachines } from './docker-machines.ts';
 import { HostMachines } from './host-machines.ts';

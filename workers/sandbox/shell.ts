@@ -43,9 +43,3 @@ export async function runShell(
   const lines = [printable(textOf(result.stdout)).trimEnd(), whyItFailed(result, limits.timeoutMs)];
   return { ok: result.exitCode === 0 && !result.timedOut, output: lines.filter(Boolean).join('\n') };
 }
-
-/** A line for whoever reads a command's output, if the gateway turned the command away. */
-export function refusedHostsLine(refused: readonly string[]): string {
-  if (refused.length === 0) return '';
-  return `\n[The sandbox may not reach ${refused.join(', ')}. The operator can allow it in the workflow, under permissions.network.]`;
-}

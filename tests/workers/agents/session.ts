@@ -1,5 +1,5 @@
 import { builtInAgent } from '../../../workers/agents/builtin/agent.ts';
-import { Toolbox } from '../../../workers/agents/builtin/toolbox.ts';
+import { Toolbox } from '../../../workers/agents/tools/toolbox.ts';
 import { openSandbox } from '../sandbox/harness.ts';
 
 /** A session on a real sandbox whose journal is a list. `replies` are as for the scripted model, or functions. */
@@ -26,6 +26,7 @@ export async function openSession({ purpose = 'work', msLeft = 60_000 } = {}) {
     async takeNotes() {
       for (const text of inbox.splice(0)) record('note', { from: 'person', text });
     },
+    permit: async () => ({ kind: 'allowed' }),
     remind: async (text) => record('aside', { text }),
     async callModel(request) {
       requests.push(request());

@@ -20,7 +20,7 @@ export function createSandboxes({ env = {}, hostDir = scratchDir() } = {}) {
 
 export function sandboxRequest(kind, { settings, ...overrides } = {}) {
   return {
-    settings: { kind, image: null, cpus: 1, memoryBytes: 512 * 2 ** 20, ...settings },
+    settings: { kind, image: null, cpus: 1, memoryBytes: 512 * 2 ** 20, services: [], registries: [], ...settings },
     env: {},
     runId: `test-${randomUUID()}`,
     onProgress() {},

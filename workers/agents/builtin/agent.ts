@@ -1,9 +1,9 @@
 import type { Agent, AgentSession, Halt } from '../../../core/ports/agent.ts';
 import { type Conclusion, standingConclusion } from '../../../core/run/journal.ts';
 import { failed } from '../../../core/run/outcome.ts';
+import { Toolbox } from '../tools/toolbox.ts';
 import { idleReplies, messagesOf, nextCall } from './conversation.ts';
 import { systemPrompt } from './system-prompt.ts';
-import { Toolbox } from './toolbox.ts';
 
 const IDLE_REPLIES_ALLOWED = 3;
 const USE_A_TOOL =
@@ -17,7 +17,7 @@ export const builtInAgent: Agent = {
     const request = () => ({ system, tools: toolbox.definitions, messages: messagesOf(session.entries) });
 
     for (;;) {
-      const call = nextCall(session.runEntries);
+      const call = nextCall(session.approvedAction ? session.entries : session.runEntries);
       if (!call) {
         await session.takeNotes();
         const stop = standingConclusion(session.entries) ?? (await prodIfIdle(session));

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
-import { FileError, type Sandbox } from '../../../../core/ports/sandbox.ts';
-import { plural } from '../../../../core/text/format.ts';
+import { FileError, type Sandbox } from '../../../core/ports/sandbox.ts';
+import { plural } from '../../../core/text/format.ts';
 import { argument, problem, success, tool } from './tool.ts';
 
 const FILE_BYTES = 10 * 1024 * 1024;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { AgentSession } from '../../../../core/ports/agent.ts';
-import type { ToolResult } from '../../../../core/run/journal.ts';
+import type { AgentSession } from '../../../core/ports/agent.ts';
+import type { ToolResult } from '../../../core/run/journal.ts';
 
 export interface Tool<Input = unknown> {
   name: string;
@@ -8,6 +8,8 @@ export interface Tool<Input = unknown> {
   schema: z.ZodType<Input>;
   /** No checkpoint is needed after it. */
   readOnly: boolean;
+  /** The shell command that a call runs, for `permissions.commands` to judge. */
+  commandOf?(input: Input): string;
   run(input: Input, session: AgentSession): Promise<ToolResult>;
 }
 

@@ -1,9 +1,9 @@
 /** The tools with which the agent speaks to people. */
 
 import { z } from 'zod';
-import type { AgentSession } from '../../../../core/ports/agent.ts';
-import type { Conclusion, ToolResult } from '../../../../core/run/journal.ts';
-import { resultsOfLatestReply } from '../conversation.ts';
+import type { AgentSession } from '../../../core/ports/agent.ts';
+import type { Conclusion, ToolResult } from '../../../core/run/journal.ts';
+import { resultsOfLatestReply } from '../builtin/conversation.ts';
 import { problem, success, tool } from './tool.ts';
 
 const words = z.string().trim().min(1);

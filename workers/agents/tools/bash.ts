@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { refusedHostsLine, runShell } from '../../../sandbox/shell.ts';
+import { runShell } from '../../sandbox/shell.ts';
 import { argument, tool } from './tool.ts';
 
 const DEFAULT_TIMEOUT_S = 300;
@@ -14,10 +14,11 @@ export const bash = tool({
     timeout_s: z.number().positive().optional().describe(`Default ${DEFAULT_TIMEOUT_S}`),
   }),
   readOnly: false,
+  commandOf: ({ command }) => command,
   async run({ command, timeout_s = DEFAULT_TIMEOUT_S }, session) {
     const { sandbox } = session;
     const timeoutMs = Math.ceil(Math.min(timeout_s * 1000, session.msLeft()));
     const { ok, output } = await runShell(sandbox, command, { mode: 'plain', timeoutMs, maxOutputBytes: OUTPUT_BYTES });
-    return { output: (output || '[No output.]') + refusedHostsLine(sandbox.takeNetworkUse().refused), isError: !ok };
+    return { output: output || '[No output.]', isError: !ok };
   },
 });

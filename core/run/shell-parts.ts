@@ -1,0 +1,79 @@
+import { type Command, parse } from 'unbash';
+
+/** One simple command of a script. */
+export interface ShellPart {
+  /** Its words, unquoted and one space apart, without assignments and redirections. */
+  text: string;
+  /** `text`, and what it comes to without its program's folder or a wrapper such as `env`. */
+  readings: string[];
+}
+
+/** These run the command that follows their own options. */
+const WRAPPERS =
+  /^(builtin|busybox|command|doas|env|exec|find|flock|ionice|nice|nohup|npx|setsid|stdbuf|sudo|time|timeout|watch|xargs)$/;
+const SHELLS = /^(ba|da|k|z)?sh$/;
+/** How far into a wrapper's words the wrapped command may begin. */
+const WRAPPER_WORDS = 32;
+const DEEPEST_SCRIPT = 8;
+
+class Unreadable extends Error {}
+
+/**
+ * Every simple command in a script, wherever it stands: in a list, a pipe, a loop, a substitution, or the text that is
+ * given to `sh -c` or `eval`. Null if the script cannot be parsed. What only shows as the script runs is not seen.
+ */
+export function partsOf(script: string): ShellPart[] | null {
+  try {
+    return partsOfScript(script, 0);
+  } catch (error) {
+    if (error instanceof Unreadable || error instanceof RangeError) return null;
+    throw error;
+  }
+}
+
+function partsOfScript(script: string, depth: number): ShellPart[] {
+  if (depth > DEEPEST_SCRIPT) throw new Unreadable();
+  const commands: Command[] = [];
+  // The parser fills in much of its tree only when asked, and serialising asks for all of it.
+  JSON.parse(JSON.stringify(parse(script)), (_key, node) => {
+    if (node?.errors?.length > 0) throw new Unreadable();
+    if (node?.type === 'Command') commands.push(node);
+    return node;
+  });
+  return commands.flatMap((command) => partsOfCommand(command, depth));
+}
+
+function partsOfCommand({ name, prefix, suffix }: Command, depth: number): ShellPart[] {
+  if (name === undefined) return [];
+  const words = [
+    name.value,
+    ...suffix.flatMap((item) => (item.type === 'Word' ? item.value : item.type === 'Assignment' ? item.text : [])),
+  ];
+  const input = [...prefix, ...suffix].flatMap((item) =>
+    item.type === 'HereDoc' ? item.body.text : item.type === 'HereString' ? (item.target?.value ?? []) : [],
+  );
+  const starts = WRAPPERS.test(programOf(name.value)) ? Math.min(words.length, WRAPPER_WORDS) : 1;
+  const calls = Array.from({ length: starts }, (_, start) => [
+    programOf(words[start] ?? ''),
+    ...words.slice(start + 1),
+  ]);
+  const text = words.join(' ');
+  const inner = calls.flatMap((call) => scriptsRunBy(call, input)).flatMap((each) => partsOfScript(each, depth + 1));
+  return [{ text, readings: [text, ...calls.map((call) => call.join(' '))] }, ...inner];
+}
+
+function programOf(word: string): string {
+  return word.slice(word.lastIndexOf('/') + 1);
+}
+
+function scriptsRunBy([program = '', ...words]: readonly string[], input: string[]): string[] {
+  if (program === 'eval') return [words.join(' ')];
+  if (!SHELLS.test(program)) return [];
+  const flag = words.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word));
+  return flag < 0
+    ? input
+    : words
+        .slice(flag + 1)
+        .filter((word) => !word.startsWith('-'))
+        .slice(0, 1);
+}
