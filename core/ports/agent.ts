@@ -64,7 +64,20 @@ export interface AgentSession {
   callTool(call: ToolCall, readOnly: boolean, run: () => Promise<ToolResult>): Promise<Halt | null>;
 }
 
+/** Files that an agent runs inside its sandbox. The sandbox for checks does not get them. */
+export interface AgentProgram {
+  /** Unique to the pinned contents, such as `codex-1.2.3`: what was stored under a name is used again unseen. */
+  name: string;
+  /** A folder on the worker's host. Asked for only when the sandboxes have no copy. */
+  folder(onProgress: (line: string) => void): Promise<string>;
+}
+
 export interface Agent {
+  /**
+   * In the agent's sandbox, `$DROVER_PROGRAM` is the path of its files, which are read-only in a container, and
+   * `$DROVER_NODE` that of a `node` to run them with, whatever the image has.
+   */
+  readonly program?: AgentProgram;
   /** Works on from wherever the conversation stands, which may be a conclusion already. */
   work(session: AgentSession): Promise<Conclusion | Halt>;
 }
