@@ -56,12 +56,27 @@ export interface AgentSession {
   callModel(request: () => Pick<ModelRequest, 'system' | 'messages' | 'tools'>): Promise<Halt | null>;
   /** The model with this key in `spec.models`. */
   model(key: string): Promise<Model>;
-  /** One step, for an agent that makes its own requests: a single try, which takes nothing from the inbox. */
+  /**
+   * One step, for an agent that makes its own requests: a single try, which takes nothing from the inbox. Such calls
+   * may overlap each other and tool calls.
+   */
   meter(call: MeteredCall): Promise<Halt | null>;
   /** Judges an action by `permissions.tools` and `permissions.commands`. It spends an approval, if it needs one. */
   permit(action: Action): Promise<Permit>;
   /** One step. Its result is saved together with any change to the files, unless it is `readOnly`. */
   callTool(call: ToolCall, readOnly: boolean, run: () => Promise<ToolResult>): Promise<Halt | null>;
+  /**
+   * One step, for a call that the agent has run by itself, in `ms`. No limit refuses it, since it has happened. Returns
+   * the result as it was saved, which says what was refused or could not be kept.
+   */
+  recordTool(call: ToolCall, readOnly: boolean, result: ToolResult, ms: number): Promise<ToolResult>;
+  /** A tool awaits this before it acts on `host` from the worker, so that a crash does not make it act twice. */
+  reachOut(host: string): Promise<void>;
+  /**
+   * Until the returned function is called, the sandbox's first connection after each tool call is recorded as
+   * `reached_out` before it opens. Without this, that is so only during `callTool`.
+   */
+  watchConnections(): () => void;
 }
 
 /** Files that an agent runs inside its sandbox. The sandbox for checks does not get them. */

@@ -1,31 +1,20 @@
 import type { AgentSession, Halt, MeteredCall, Permit } from '../../core/ports/agent.ts';
 import type { Model, ModelRequest, ToolCall } from '../../core/ports/model.ts';
-import { SandboxLost } from '../../core/ports/sandbox.ts';
-import { entriesOf, isStep, type ToolResult } from '../../core/run/journal.ts';
+import { entriesOf, isStep, msSpentOn, type ToolResult } from '../../core/run/journal.ts';
 import { failed } from '../../core/run/outcome.ts';
 import type { Action } from '../../core/run/permissions.ts';
 import { modelOf } from '../../core/run/spec.ts';
 import { estimateTokens } from '../../core/run/tokens.ts';
 import { plural } from '../../core/text/format.ts';
-import { UNKNOWN_OUTCOME } from '../../core/text/notes.ts';
 import { meteredCall } from './metered-call.ts';
-import { takeNetworkUse } from './network.ts';
 import { despiteOutages } from './outages.ts';
 import { approvedAction, permit } from './permits.ts';
 import type { Bench } from './prepare.ts';
 import { failingAs, type Run } from './run.ts';
-import { type Taken, takeChanges } from './take-changes.ts';
+import { ToolSteps } from './tool-steps.ts';
 
 /** The longest wait that a timer can hold. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
-const LOGGED_LENGTH = 160;
-
-/** The tool, and the argument that says most about the call. */
-function describeCall({ name, arguments: json }: ToolCall): string {
-  const text = /"(?:command|path|question|summary)"\s*:\s*"((?:[^"\\]|\\.)*)"/.exec(json)?.[1] ?? '';
-  return `${name} ${text.replaceAll('\\n', ' ').replace(/\\(.)/g, '$1')}`.trim();
-}
 
 export class Session implements AgentSession {
   readonly spec;
@@ -35,12 +24,12 @@ export class Session implements AgentSession {
   readonly runEntries;
   readonly approvedAction;
   private readonly run: Run;
-  private readonly bench: Bench;
+  private readonly tools: ToolSteps;
   private readonly chosenModel: Model;
 
   constructor(run: Run, bench: Bench, model: Model) {
     this.run = run;
-    this.bench = bench;
+    this.tools = new ToolSteps(run, bench.workspace);
     this.chosenModel = model;
     this.spec = run.spec;
     this.repository = bench.repository;
@@ -52,11 +41,7 @@ export class Session implements AgentSession {
 
   /** Only recorded steps count, so setup, checks, outages and crashes use none of the time. */
   msLeft(): number {
-    const used = this.runEntries.reduce(
-      (sum, entry) => sum + (entry.type === 'model_call' || entry.type === 'tool_call' ? entry.data.ms : 0),
-      0,
-    );
-    return Math.min(Math.ceil(this.spec.limits.runMinutes * 60_000 - used), LONGEST_TIMER_MS);
+    return Math.min(Math.ceil(this.spec.limits.runMinutes * 60_000 - msSpentOn(this.runEntries)), LONGEST_TIMER_MS);
   }
 
   async takeNotes(): Promise<void> {
@@ -123,41 +108,21 @@ export class Session implements AgentSession {
   }
 
   async callTool(call: ToolCall, readOnly: boolean, use: () => Promise<ToolResult>): Promise<Halt | null> {
-    const { recorder, clock, log } = this.run;
     const halt = await this.haltBeforeStep();
-    if (halt) return halt;
-
-    const startedAt = clock.awake();
-    const { output, ...rest } = await this.atMostOnceOutside(use);
-    const network = takeNetworkUse(this.sandbox, 'agent');
-    const used = { ...rest, output: output + network.refusal };
-    const { result, write, isDestroyed }: Taken = readOnly
-      ? { result: used }
-      : await takeChanges(this.bench.workspace, this.spec, used);
-    const data = { ...result, callId: call.id, name: call.name, ms: clock.awake() - startedAt };
-    await recorder.write({ ...write, events: [...network.events, { type: 'tool_call', data }] });
-    const action = this.run.redact(describeCall(call)).slice(0, LOGGED_LENGTH);
-    log.info({}, `${this.chosenModel.name}: ${action}${result.isError ? ' (failed)' : ''}`);
-    if (isDestroyed) throw new SandboxLost('The agent destroyed the git repository.');
-    if (result.plan || result.followUp || network.refusal) await recorder.report();
-    return null;
+    if (!halt) await this.tools.perform(call, readOnly, use);
+    return halt;
   }
 
-  /** A step that was cut short runs again, unless it could have changed something outside the sandbox. */
-  private async atMostOnceOutside(use: () => Promise<ToolResult>): Promise<ToolResult> {
-    const last = this.runEntries.findLast((entry) => isStep(entry) || entry.type === 'reached_out');
-    if (last?.type === 'reached_out') return { output: UNKNOWN_OUTCOME, isError: true };
+  recordTool(call: ToolCall, readOnly: boolean, result: ToolResult, ms: number): Promise<ToolResult> {
+    return this.tools.record(call, readOnly, result, ms);
+  }
 
-    let noted: Promise<void> | undefined;
-    this.sandbox.beforeConnecting((host) => {
-      noted ??= this.run.recorder.record({ type: 'reached_out', data: { host } });
-      return noted;
-    });
-    try {
-      return await use();
-    } finally {
-      this.sandbox.beforeConnecting(null);
-    }
+  reachOut(host: string): Promise<void> {
+    return this.tools.reachOut(host);
+  }
+
+  watchConnections(): () => void {
+    return this.tools.watchConnections();
   }
 
   private async haltBeforeStep(): Promise<Halt | null> {
