@@ -1,4 +1,5 @@
 import { builtInAgent } from '../../../workers/agents/builtin/agent.ts';
+import { workingTools } from '../../../workers/agents/tools/sets.ts';
 import { Toolbox } from '../../../workers/agents/tools/toolbox.ts';
 import { openSandbox } from '../sandbox/harness.ts';
 
@@ -16,7 +17,13 @@ export async function openSession({ purpose = 'work', msLeft = 60_000 } = {}) {
   });
 
   const session = {
-    spec: { purpose, branch: 'work', repo: { setup: null, checks: [] } },
+    spec: {
+      purpose,
+      agent: { model: 'default' },
+      models: { default: { name: 'scripted' } },
+      branch: 'work',
+      repo: { setup: null, checks: [] },
+    },
     repository: { base: 'main', subjects: [], pullRequestTemplate: null },
     sandbox: await openSandbox('host'),
     entries,
@@ -42,6 +49,7 @@ export async function openSession({ purpose = 'work', msLeft = 60_000 } = {}) {
   };
 
   return {
+    session,
     sandbox: session.sandbox,
     inbox,
     requests,
@@ -50,7 +58,7 @@ export async function openSession({ purpose = 'work', msLeft = 60_000 } = {}) {
       return builtInAgent.work(session);
     },
     async use(name, input) {
-      await new Toolbox(session).use(toCall({ name, arguments: input }, 0));
+      await new Toolbox(session, workingTools('scripted', purpose)).use(toCall({ name, arguments: input }, 0));
       const { output, isError } = entries.at(-1).data;
       return { output, isError };
     },

@@ -1,6 +1,8 @@
 import type { Agent, AgentSession, Halt } from '../../../core/ports/agent.ts';
 import { type Conclusion, standingConclusion } from '../../../core/run/journal.ts';
 import { failed } from '../../../core/run/outcome.ts';
+import { modelOf } from '../../../core/run/spec.ts';
+import { workingTools } from '../tools/sets.ts';
 import { Toolbox } from '../tools/toolbox.ts';
 import { idleReplies, messagesOf, nextCall } from './conversation.ts';
 import { systemPrompt } from './system-prompt.ts';
@@ -12,7 +14,7 @@ const USE_A_TOOL =
 /** Asks the model, runs its tools, and repeats. Where it stands is read from the journal, so it resumes anywhere. */
 export const builtInAgent: Agent = {
   async work(session: AgentSession): Promise<Conclusion | Halt> {
-    const toolbox = new Toolbox(session);
+    const toolbox = new Toolbox(session, workingTools(modelOf(session.spec).name, session.spec.purpose));
     const system = await systemPrompt(session);
     const request = () => ({ system, tools: toolbox.definitions, messages: messagesOf(session.entries) });
 

@@ -2,9 +2,11 @@
 
 import { z } from 'zod';
 import type { AgentSession } from '../../../core/ports/agent.ts';
-import type { Conclusion, ToolResult } from '../../../core/run/journal.ts';
+import { type Conclusion, entriesOf, type ToolResult } from '../../../core/run/journal.ts';
 import { resultsOfLatestReply } from '../builtin/conversation.ts';
 import { problem, success, tool } from './tool.ts';
+
+const MOST_FOLLOW_UPS = 5;
 
 const words = z.string().trim().min(1);
 
@@ -51,5 +53,29 @@ export const finish = tool({
   run({ summary, title, template, replies = [] }, session) {
     const report = { summary, title: title?.trim() || null, template: template?.trim() || null, replies };
     return conclude(session, { kind: 'finished', report }, 'Handed in.');
+  },
+});
+
+const oneLine = (text: string) => text.replace(/\s+/g, ' ');
+
+export const followUp = tool({
+  name: 'follow_up',
+  description: `File an issue in the backlog, for worthwhile work that you found outside your task. A person decides whether it is done. At most ${MOST_FOLLOW_UPS}.`,
+  schema: z.object({
+    title: words.max(200),
+    description: words.max(10_000).describe('Markdown, for someone who has not seen your work: what, where and why'),
+  }),
+  readOnly: true,
+  async run(input, { entries }) {
+    const title = oneLine(input.title);
+    const filed = entriesOf(entries, 'tool_call').flatMap(({ data }) => data.followUp ?? []);
+    if (filed.some((each) => each.title.toLowerCase() === title.toLowerCase()))
+      return problem('You have filed an issue with this title already. Go on with your task.');
+    if (filed.length >= MOST_FOLLOW_UPS)
+      return problem(`You have filed ${MOST_FOLLOW_UPS} issues, which is the limit. Mention this one in \`finish\`.`);
+    return {
+      ...success('Drover will file it in the backlog. Go on with your task.'),
+      followUp: { title, description: input.description },
+    };
   },
 });

@@ -2,10 +2,15 @@ import { z } from 'zod';
 import type { AgentSession } from '../../../core/ports/agent.ts';
 import type { ToolResult } from '../../../core/run/journal.ts';
 
+export type JsonSchema = Record<string, unknown>;
+
 export interface Tool<Input = unknown> {
   name: string;
   description: string;
-  schema: z.ZodType<Input>;
+  /** With a JSON Schema, `run` is given any object, and whoever wrote the schema must check it. */
+  schema: z.ZodType<Input> | JsonSchema;
+  /** It works if it is called, but the model is not told of it. */
+  unlisted?: boolean;
   /** No checkpoint is needed after it. */
   readOnly: boolean;
   /** The shell command that a call runs, for `permissions.commands` to judge. */

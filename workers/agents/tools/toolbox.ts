@@ -1,36 +1,37 @@
-import { z } from 'zod';
-import { messageOf } from '../../../core/errors.ts';
 import type { AgentSession, Halt } from '../../../core/ports/agent.ts';
 import type { ToolCall, ToolDefinition } from '../../../core/ports/model.ts';
 import { FileError } from '../../../core/ports/sandbox.ts';
 import type { ToolResult } from '../../../core/run/journal.ts';
-import { bash } from './bash.ts';
-import { ask, finish, plan } from './conversation.ts';
-import { edit, read, write } from './files.ts';
+import { parametersOf, parseArguments } from './arguments.ts';
+import { EDITING_TOOLS } from './sets.ts';
 import { problem, type Tool } from './tool.ts';
 
-const PLANNING_TOOLS: readonly Tool[] = [bash, read, plan, ask, finish];
-const ALL_TOOLS: readonly Tool[] = [bash, read, write, edit, plan, ask, finish];
+/** `Bash` is `bash`, and `ApplyPatch` is `apply_patch`, unless that leaves a doubt. */
+function toolNamed(name: string, tools: readonly Tool[]): Tool | undefined {
+  const folded = (text: string) => text.toLowerCase().replace(/[_-]/g, '');
+  const alike = tools.filter((tool) => folded(tool.name) === folded(name));
+  return alike.length === 1 ? alike[0] : alike.find((tool) => tool.name === name);
+}
 
-/** The tools of one run. A call that cannot be used becomes a result that tells the model what to do instead. */
+/** The tools of one agent. A call that cannot be used becomes a result that tells the model what to do instead. */
 export class Toolbox {
   readonly definitions: ToolDefinition[];
   private readonly session: AgentSession;
   private readonly tools: readonly Tool[];
 
-  constructor(session: AgentSession) {
+  constructor(session: AgentSession, tools: readonly Tool[]) {
     this.session = session;
-    this.tools = session.spec.purpose === 'plan' ? PLANNING_TOOLS : ALL_TOOLS;
-    this.definitions = this.tools.map(({ name, description, schema }) => {
-      const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
-      return { name, description, parameters };
-    });
+    this.tools = tools;
+    this.definitions = tools
+      .filter(({ unlisted }) => !unlisted)
+      .map((tool) => ({ name: tool.name, description: tool.description, parameters: parametersOf(tool) }));
   }
 
-  async use(call: ToolCall): Promise<Halt | null> {
+  async use(written: ToolCall): Promise<Halt | null> {
     const { session } = this;
+    const tool = toolNamed(written.name, this.tools);
+    const call = { ...written, name: tool?.name ?? written.name };
     const answer = (result: ToolResult) => session.callTool(call, true, async () => result);
-    const tool = this.tools.find(({ name }) => name === call.name);
     if (!tool) return answer(this.noSuchTool(call.name));
     const parsed = parseArguments(tool, call.arguments);
     if (!('input' in parsed)) return answer(parsed);
@@ -44,22 +45,10 @@ export class Toolbox {
   }
 
   private noSuchTool(name: string): ToolResult {
-    if (ALL_TOOLS.some((tool) => tool.name === name)) {
+    if (this.session.spec.purpose === 'plan' && toolNamed(name, EDITING_TOOLS)) {
       return problem('No file may change until a person approves your plan. Propose it with `finish`.');
     }
-    return problem(`There is no tool "${name}". Use one of: ${this.tools.map((tool) => tool.name).join(', ')}.`);
+    const names = this.definitions.map((definition) => definition.name);
+    return problem(`There is no tool "${name}". Use one of: ${names.join(', ')}.`);
   }
-}
-
-function parseArguments(tool: Tool, json: string): { input: unknown } | ToolResult {
-  let written: unknown;
-  try {
-    // Models often write null for an optional argument that they mean to leave out.
-    written = JSON.parse(json || '{}', (_, value) => value ?? undefined);
-  } catch (error) {
-    return problem(`The arguments are not valid JSON (${messageOf(error)}). Call ${tool.name} again.`);
-  }
-  const parsed = tool.schema.safeParse(written);
-  if (parsed.success) return { input: parsed.data };
-  return problem(`${z.prettifyError(parsed.error)}\nCall ${tool.name} again with that corrected.`);
 }

@@ -1,0 +1,67 @@
+/** Reads a call's arguments. It forgives the slips whose meaning is certain, and never completes what was cut short. */
+
+import { z } from 'zod';
+import { messageOf } from '../../../core/errors.ts';
+import type { ToolResult } from '../../../core/run/journal.ts';
+import { type JsonSchema, problem, type Tool } from './tool.ts';
+
+const ANY_OBJECT = z.looseObject({});
+const STRING_LITERAL = /"[^"\\]*(?:\\.[^"\\]*)*"?/gs;
+
+export function parametersOf({ schema }: Tool): JsonSchema {
+  const { $schema: _, ...parameters } =
+    schema instanceof z.ZodType ? z.toJSONSchema(schema, { io: 'input', target: 'draft-7' }) : schema;
+  return parameters;
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Allows line breaks and tabs that were written raw in a string. */
+function parseJson(json: string): unknown {
+  const escaped = (character: string) => (character < ' ' ? JSON.stringify(character).slice(1, -1) : character);
+  return JSON.parse(json.replace(STRING_LITERAL, (literal) => literal.replace(/\p{Cc}/gu, escaped)));
+}
+
+function isOneOf(schema: JsonSchema, types: readonly string[]): boolean {
+  return types.some((type) => schema.type === type);
+}
+
+/** A number, a boolean, a list or an object that was written as a string. */
+function unquoted(value: unknown, schema: JsonSchema): unknown {
+  if (typeof value !== 'string' || !isOneOf(schema, ['number', 'integer', 'boolean', 'array', 'object'])) return value;
+  try {
+    return parseJson(value);
+  } catch {
+    return value;
+  }
+}
+
+/** Models often write null for an optional argument that they mean to leave out. */
+function isLeftOut(value: unknown, schema: unknown): boolean {
+  return value === null && isObject(schema) && typeof schema.type === 'string' && schema.type !== 'null';
+}
+
+function mended(written: unknown, schema: unknown): unknown {
+  if (!isObject(schema)) return written;
+  const value = unquoted(written, schema);
+  if (Array.isArray(value)) return value.map((item) => mended(item, schema.items));
+  const { properties } = schema;
+  if (!isObject(value) || !isObject(properties)) return value;
+  const given = Object.entries(value).filter(([key, each]) => !isLeftOut(each, properties[key]));
+  return Object.fromEntries(given.map(([key, each]) => [key, mended(each, properties[key])]));
+}
+
+export function parseArguments(tool: Tool, json: string): { input: unknown } | ToolResult {
+  let written: unknown;
+  try {
+    written = parseJson(json.trim() || '{}');
+  } catch (error) {
+    return problem(`The arguments are not valid JSON (${messageOf(error)}). Call ${tool.name} again.`);
+  }
+  const schema = tool.schema instanceof z.ZodType ? tool.schema : ANY_OBJECT;
+  const parsed = schema.safeParse(mended(written, parametersOf(tool)));
+  if (parsed.success) return { input: parsed.data };
+  return problem(`${z.prettifyError(parsed.error)}\nCall ${tool.name} again with that corrected.`);
+}
