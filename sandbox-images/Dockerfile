@@ -16,6 +16,14 @@ RUN ["/bin/sh", "-euc", "\
   cp -L $(ldd \"$node\" | grep -o '/[^ ]*') /opt/drover/lib; \
   cp /opt/drover/lib/ld*.so* /opt/drover/loader; \
   chmod -R a+rX /opt/drover"]
+# The same Node for an agent's program. Started by its loader, it would take that for `process.execPath`.
+RUN ["/bin/sh", "-euc", "\
+  cd /opt/drover; \
+  mkdir -m 755 bin; \
+  echo 'process.execPath = \"/opt/drover/bin/node\";' >exec-path.cjs; \
+  echo '#!/bin/sh' >bin/node; \
+  echo \"exec $PWD/loader --library-path $PWD/lib $PWD/runtime --require $PWD/exec-path.cjs\" '\"$@\"' >>bin/node; \
+  chmod 755 bin/node exec-path.cjs"]
 
 FROM ${IMAGE}
 LABEL drover.build=sandbox

@@ -1,4 +1,5 @@
 import type { SandboxSettings } from '../settings.ts';
+import type { AgentProgram } from './agent.ts';
 import type { Cutoffs, Leftover } from './leftover.ts';
 import type { Sandbox } from './sandbox.ts';
 
@@ -6,6 +7,7 @@ export interface SandboxRequest {
   settings: Omit<SandboxSettings, 'env'>;
   /** With Drover's own non-interactive and proxy settings, the whole environment of every command. */
   env: Record<string, string>;
+  program?: AgentProgram;
   /** Labels the container. */
   runId: string;
   /** Told of slow work, such as building the image, in a line fit for a person. */

@@ -23,7 +23,7 @@ export async function carryOut(run: Run): Promise<Outcome> {
   const model = await failingAs('model_failed', () => run.model(modelOf(run.spec)));
   const agent = await run.agent(run.spec.agent);
   const repository = await repositoryFacts(source);
-  return withSandbox(run, async (sandbox) => {
+  return withSandbox(run, { program: agent.program }, async (sandbox) => {
     try {
       const bench = { source, repository, workspace: await prepare(run, source, sandbox) };
       return await workAndDeliver(run, bench, agent, new Session(run, bench, model));

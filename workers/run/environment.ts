@@ -1,6 +1,7 @@
 /** Sandboxes, and the operator's own commands in them. */
 
 import type { Sandbox } from '../../core/ports/sandbox.ts';
+import type { SandboxRequest } from '../../core/ports/sandboxes.ts';
 import type { FailureCode } from '../../core/run/outcome.ts';
 import { runShell, type ShellResult } from '../sandbox/shell.ts';
 import { takeNetworkUse } from './network.ts';
@@ -17,7 +18,11 @@ export interface OperatorCommand {
   timeoutMs: number;
 }
 
-export async function withSandbox<Result>(run: Run, use: (sandbox: Sandbox) => Promise<Result>): Promise<Result> {
+export async function withSandbox<Result>(
+  run: Run,
+  extras: Pick<SandboxRequest, 'program'>,
+  use: (sandbox: Sandbox) => Promise<Result>,
+): Promise<Result> {
   const { spec, secrets, log, signal } = run;
   const open = () => {
     const { env: variables, ...settings } = spec.sandbox;
@@ -27,7 +32,14 @@ export async function withSandbox<Result>(run: Run, use: (sandbox: Sandbox) => P
         typeof value === 'string' ? value : secrets.require(value),
       ]),
     );
-    return run.sandboxes.open({ settings, env, runId: spec.id, signal, onProgress: (line) => log.info({}, line) });
+    return run.sandboxes.open({
+      ...extras,
+      settings,
+      env,
+      runId: spec.id,
+      signal,
+      onProgress: (line) => log.info({}, line),
+    });
   };
   const sandbox = await failingAs('sandbox_failed', () => despiteOutages(run, open));
   try {

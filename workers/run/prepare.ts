@@ -49,7 +49,7 @@ export async function learnSetupHosts(run: Run, source: Source): Promise<void> {
   const { recorder, clock } = run;
   if (commandsForNewClone(run).length === 0 || entriesOf(recorder.entries, 'prepared').length > 0) return;
   const startedAt = clock.now();
-  const { hosts } = await withSandbox(run, (sandbox) => setUpBase(run, source, sandbox));
+  const { hosts } = await withSandbox(run, {}, (sandbox) => setUpBase(run, source, sandbox));
   await recorder.record(prepared(source, hosts, clock.now() - startedAt));
 }
 

@@ -32,7 +32,7 @@ function alreadyRecorded({ spec, recorder }: Run, sha: string): CheckRecord[] | 
 async function runChecks(run: Run, source: Source, sha: string): Promise<CheckRecord[]> {
   await run.recorder.report({ stage: 'verifying' });
   run.log.info({}, `Running the checks on ${shortSha(sha)} in a clean sandbox.`);
-  const records = await withSandbox(run, async (sandbox) => {
+  const records = await withSandbox(run, {}, async (sandbox) => {
     await clone(sandbox, source, run.spec.branch, sha);
     sandbox.setNetwork(agentNetwork(run));
     for (const command of commandsForNewClone(run)) {

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { Readable } from 'node:stream';
 import type Docker from 'dockerode';
 import { messageOf, Outage, Refusal } from '../../core/errors.ts';
 import { askEngine, ensureImage, followEngineJob, hasImage } from '../../support/docker-engine.ts';
 import { packageFile } from '../../support/package-files.ts';
+import { archiveFiles } from './archives.ts';
+import { type OnProgress, SharedWork } from './shared-work.ts';
 import { supervisorBundle } from './supervisor-bundle.ts';
 
 export const REPOSITORY = 'drover-sandbox';
@@ -12,8 +13,6 @@ export const REPOSITORY = 'drover-sandbox';
 export const BUILD_LABEL = 'drover.build';
 
 const MAX_OUTPUT_CHARACTERS = 4_000;
-
-type OnProgress = (line: string) => void;
 
 export interface SandboxImage {
   tag: string;
@@ -31,7 +30,7 @@ interface Recipe {
 export class DockerImages {
   readonly #docker: Docker;
   readonly #base: string;
-  readonly #underWay = new Map<string, { image: Promise<SandboxImage>; watchers: Set<OnProgress> }>();
+  readonly #builds = new SharedWork<SandboxImage>();
 
   constructor(docker: Docker, base: string) {
     this.#docker = docker;
@@ -41,18 +40,7 @@ export class DockerImages {
   /** `source` is null for the base image. Calls that overlap share one pull and one build, and its progress. */
   ensure(source: string | null, onProgress: OnProgress): Promise<SandboxImage> {
     const name = source ?? this.#base;
-    const shared = this.#underWay.get(name);
-    if (shared !== undefined) {
-      shared.watchers.add(onProgress);
-      return shared.image;
-    }
-    const watchers = new Set([onProgress]);
-    const tellAll = (line: string) => {
-      for (const watcher of watchers) watcher(line);
-    };
-    const image = this.#prepare(name, tellAll).finally(() => this.#underWay.delete(name));
-    this.#underWay.set(name, { image, watchers });
-    return image;
+    return this.#builds.join(name, onProgress, (tell) => this.#prepare(name, tell));
   }
 
   async #prepare(name: string, onProgress: OnProgress): Promise<SandboxImage> {
@@ -74,7 +62,7 @@ export class DockerImages {
     const options = { t: tag, buildargs: args, networkmode: 'none', forcerm: true, nocache: true };
     let output = '';
     try {
-      await followEngineJob(this.#docker.buildImage(await archive(files), options), ({ stream = '' }) => {
+      await followEngineJob(this.#docker.buildImage(await archiveFiles(files), options), ({ stream = '' }) => {
         output = (output + stream).slice(-MAX_OUTPUT_CHARACTERS);
         const [, step, steps] = /^Step (\d+)\/(\d+)/.exec(stream) ?? [];
         if (step !== undefined) onProgress(`Building the sandbox image: step ${step} of ${steps}`);
@@ -98,14 +86,6 @@ async function readRecipe(args: Record<string, string>): Promise<Recipe> {
   const hash = createHash('sha256').update(JSON.stringify(args));
   for (const content of Object.values(files)) hash.update(content);
   return { tag: `${REPOSITORY}:${hash.digest('hex').slice(0, 20)}`, files, args };
-}
-
-async function archive(files: Record<string, Buffer>): Promise<Readable> {
-  const { pack } = await import('tar-stream');
-  const tar = pack();
-  for (const [name, content] of Object.entries(files)) tar.entry({ name, mode: 0o644 }, content);
-  tar.finalize();
-  return Readable.from(tar);
 }
 
 function parseEnv(entries: string[]): Record<string, string> {

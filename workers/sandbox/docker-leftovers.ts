@@ -2,12 +2,14 @@ import type Docker from 'dockerode';
 import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
 import { askEngine, engineStatus } from '../../support/docker-engine.ts';
 import { BUILD_LABEL, REPOSITORY } from './docker-images.ts';
+import { HOLDER_PREFIX, PROGRAM_LABEL } from './docker-programs.ts';
 
 export const RUN_LABEL = 'drover.run';
 
 /** Nothing is removed by force, so the engine itself protects what any process is using. */
 export async function* dockerLeftovers(docker: Docker, { abandoned, expired }: Cutoffs): AsyncGenerator<Leftover> {
   yield* unstartedOrDead(docker, abandoned);
+  yield* programs(docker, { abandoned, expired });
   yield* sandboxImages(docker, expired);
   yield* buildLayers(docker, expired);
 }
@@ -16,7 +18,20 @@ export async function* dockerLeftovers(docker: Docker, { abandoned, expired }: C
 async function* unstartedOrDead(docker: Docker, before: number): AsyncGenerator<Leftover> {
   const filters = { label: [RUN_LABEL], status: ['created', 'dead'] };
   for (const { Id } of madeBefore(before, await askEngine(docker.listContainers({ all: true, filters })))) {
-    yield { name: `the container ${Id}`, remove: () => unlessInUse(docker.getContainer(Id).remove({ v: true })) };
+    yield container(docker, Id);
+  }
+}
+
+/** A copy that was cut short never got its name. A volume outlives its holder while a sandbox has it. */
+async function* programs(docker: Docker, { abandoned, expired }: Cutoffs): AsyncGenerator<Leftover> {
+  const label = [PROGRAM_LABEL];
+  for (const { Id, Names, Created } of await askEngine(docker.listContainers({ all: true, filters: { label } }))) {
+    const isWhole = Names.some((name) => name.startsWith(`/${HOLDER_PREFIX}`));
+    if (Created * 1000 < (isWhole ? expired : abandoned)) yield container(docker, Id);
+  }
+  const { Volumes } = await askEngine(docker.listVolumes({ filters: { label, dangling: ['true'] } }));
+  for (const { Name } of Volumes ?? []) {
+    yield { name: `the volume ${Name}`, remove: () => unlessInUse(docker.getVolume(Name).remove()) };
   }
 }
 
@@ -39,6 +54,10 @@ async function* buildLayers(docker: Docker, before: number): AsyncGenerator<Left
       yield image(docker, Id);
     }
   }
+}
+
+function container(docker: Docker, id: string): Leftover {
+  return { name: `the container ${id}`, remove: () => unlessInUse(docker.getContainer(id).remove({ v: true })) };
 }
 
 function image(docker: Docker, name: string): Leftover {

@@ -5,9 +5,11 @@ import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
 import type { SandboxRequest } from '../../core/ports/sandboxes.ts';
 import { askEngine, engineStatus, findDockerEngine } from '../../support/docker-engine.ts';
 import { attach, StdoutFilter } from './docker-attach.ts';
+import { removeContainer } from './docker-containers.ts';
 import { DockerImages, type SandboxImage } from './docker-images.ts';
 import { dockerLeftovers, RUN_LABEL } from './docker-leftovers.ts';
-import { type Machine, type Machines, StderrTail } from './machine.ts';
+import { DockerPrograms, PROGRAM_FOLDER } from './docker-programs.ts';
+import { type Machine, type Machines, programVariables, StderrTail } from './machine.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
 const DEFAULT_BASE_IMAGE = 'node:24-bookworm';
@@ -25,20 +27,27 @@ const SUPERVISOR = [
   '/opt/drover/runtime',
   '/opt/drover/supervisor.mjs',
 ];
+const NODE = '/opt/drover/bin/node';
 /** What the engine gives a container whose image sets none. */
 const DEFAULT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+
+interface Engine {
+  docker: Docker;
+  images: DockerImages;
+  programs: DockerPrograms;
+}
 
 /** Runs each supervisor as the main process of a locked-down container. */
 export class DockerMachines implements Machines {
   readonly #env: NodeJS.ProcessEnv;
-  #engine: { docker: Docker; images: DockerImages } | undefined;
+  #engine: Engine | undefined;
 
   constructor(env: NodeJS.ProcessEnv) {
     this.#env = env;
   }
 
   async start(request: SandboxRequest): Promise<Machine> {
-    const { settings, onProgress, signal } = request;
+    const { settings, program, onProgress, signal } = request;
     if (settings.memoryBytes < MIN_MEMORY_MIB * 2 ** 20) {
       throw new Misconfiguration('`sandbox.memory` is too small.', `Set it to at least ${MIN_MEMORY_MIB}m.`);
     }
@@ -48,15 +57,20 @@ export class DockerMachines implements Machines {
         'Set `sandbox.image` to an image.',
       );
     }
-    const { docker, images } = await this.#findEngine();
+    const { docker, images, programs } = await this.#findEngine();
     try {
-      const [image, engine] = await unlessAborted(
-        Promise.all([images.ensure(settings.image, onProgress), askEngine<{ NCPU: number }>(docker.info())]),
+      const [image, holder, engine] = await unlessAborted(
+        Promise.all([
+          images.ensure(settings.image, onProgress),
+          program && programs.ensure(program, onProgress),
+          askEngine<{ NCPU: number }>(docker.info()),
+        ]),
         signal,
       );
       await removeUnstarted(docker, request.runId);
-      const container = await askEngine(docker.createContainer(containerOptions(request, image, engine.NCPU)));
-      return await startContainer(container, image);
+      const container = await askEngine(docker.createContainer(containerOptions(request, image, holder, engine.NCPU)));
+      const programEnv = program && programVariables(PROGRAM_FOLDER, NODE);
+      return await startContainer(container, { PATH: DEFAULT_PATH, ...image.env, ...programEnv });
     } catch (error) {
       throw classify(error);
     }
@@ -66,11 +80,15 @@ export class DockerMachines implements Machines {
     yield* dockerLeftovers((await this.#findEngine()).docker, cutoffs);
   }
 
-  async #findEngine(): Promise<{ docker: Docker; images: DockerImages }> {
+  async #findEngine(): Promise<Engine> {
     if (this.#engine !== undefined) return this.#engine;
     const docker = await findDockerEngine(this.#env);
     // Another call may have got here first, and all must share one set of builds.
-    this.#engine ??= { docker, images: new DockerImages(docker, this.#env.DROVER_BASE_IMAGE || DEFAULT_BASE_IMAGE) };
+    this.#engine ??= {
+      docker,
+      images: new DockerImages(docker, this.#env.DROVER_BASE_IMAGE || DEFAULT_BASE_IMAGE),
+      programs: new DockerPrograms(docker),
+    };
     return this.#engine;
   }
 }
@@ -78,6 +96,7 @@ export class DockerMachines implements Machines {
 function containerOptions(
   { settings, runId }: SandboxRequest,
   image: SandboxImage,
+  programHolder: string | undefined,
   engineCpus: number,
 ): Docker.ContainerCreateOptions {
   return {
@@ -99,6 +118,7 @@ function containerOptions(
     HostConfig: {
       AutoRemove: true,
       Init: true,
+      VolumesFrom: programHolder === undefined ? [] : [`${programHolder}:ro`],
       NetworkMode: 'none',
       CapDrop: ['ALL'],
       SecurityOpt: ['no-new-privileges'],
@@ -112,7 +132,7 @@ function containerOptions(
   };
 }
 
-async function startContainer(container: Docker.Container, image: SandboxImage): Promise<Machine> {
+async function startContainer(container: Docker.Container, env: Record<string, string>): Promise<Machine> {
   const stderr = new StderrTail();
   const stdout = new StdoutFilter(stderr);
   try {
@@ -125,13 +145,13 @@ async function startContainer(container: Docker.Container, image: SandboxImage):
       toSupervisor: socket,
       stderr,
       ...FOLDERS,
-      env: { PATH: DEFAULT_PATH, ...image.env },
-      stop: () => remove(container).finally(() => socket.destroy()),
+      env,
+      stop: () => removeContainer(container).finally(() => socket.destroy()),
     };
   } catch (error) {
     stdout.destroy();
     // The failure to start is the one to report.
-    await remove(container).catch(() => {});
+    await removeContainer(container).catch(() => {});
     throw error;
   }
 }
@@ -140,19 +160,7 @@ async function startContainer(container: Docker.Container, image: SandboxImage):
 async function removeUnstarted(docker: Docker, runId: string): Promise<void> {
   const filters = { label: [`${RUN_LABEL}=${runId}`], status: ['created'] };
   for (const { Id } of await askEngine(docker.listContainers({ all: true, filters }))) {
-    await remove(docker.getContainer(Id));
-  }
-}
-
-async function remove(container: Docker.Container): Promise<void> {
-  try {
-    await askEngine(container.remove({ force: true, v: true })).catch((error) => {
-      // 409 means that the engine is already removing it.
-      if (engineStatus(error) !== 409) throw error;
-      return askEngine(container.wait({ condition: 'removed' }));
-    });
-  } catch (error) {
-    if (engineStatus(error) !== 404) throw error;
+    await removeContainer(docker.getContainer(Id));
   }
 }
 

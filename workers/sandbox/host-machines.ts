@@ -4,9 +4,11 @@ import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Misconfiguration, messageOf, Refusal } from '../../core/errors.ts';
 import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
+import type { SandboxRequest } from '../../core/ports/sandboxes.ts';
 import { entriesNamed, keepInUse, removeTree, unusedSince } from '../../support/folder-use.ts';
-import { type Machine, type Machines, StderrTail } from './machine.ts';
+import { type Machine, type Machines, programVariables, StderrTail } from './machine.ts';
 import { supervisorBundle } from './supervisor-bundle.ts';
+import { unlessAborted } from './unless-aborted.ts';
 
 const FOLDER_NAME = /^[0-9a-f]{10}$/;
 const INHERITED = ['PATH', 'USER', 'LOGNAME', 'TZ'];
@@ -25,10 +27,12 @@ export class HostMachines implements Machines {
     }
   }
 
-  async start(): Promise<Machine> {
+  async start({ program, onProgress, signal }: SandboxRequest): Promise<Machine> {
     if (process.platform === 'win32') {
       throw new Misconfiguration('The host sandbox does not run on Windows.', 'Use `sandbox.kind: docker`, or WSL.');
     }
+    const programEnv =
+      program && programVariables(await unlessAborted(program.folder(onProgress), signal), process.execPath);
     // The name is short because tools make sockets under TMPDIR, and a socket's path holds about 100 bytes.
     const folder = join(await this.#ensureDir(), randomBytes(5).toString('hex'));
     const child = spawn(process.execPath, [supervisorBundle(), folder], {
@@ -50,7 +54,7 @@ export class HostMachines implements Machines {
       workspace: join(folder, 'workspace'),
       home: join(folder, 'home'),
       tmp: join(folder, 'tmp'),
-      env: this.#env,
+      env: { ...this.#env, ...programEnv },
       async stop() {
         child.stdin.destroy();
         const timer = setTimeout(() => child.kill('SIGKILL'), STOP_TIMEOUT_MS);

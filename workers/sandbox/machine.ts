@@ -23,6 +23,11 @@ export interface Machines {
   leftovers(cutoffs: Cutoffs): AsyncIterable<Leftover>;
 }
 
+/** How an agent finds its program. */
+export function programVariables(folder: string, node: string): Record<string, string> {
+  return { DROVER_PROGRAM: folder, DROVER_NODE: node };
+}
+
 /** The last that a supervisor wrote to its standard error, which it uses only when it fails. */
 export class StderrTail {
   #text = '';

@@ -18,7 +18,7 @@ async function ownCorner() {
   const label = `drover-test-${randomBytes(5).toString('hex')}`;
   const engine = await findDockerEngine(process.env);
   const narrowed = Object.create(engine);
-  for (const list of ['listContainers', 'listImages']) {
+  for (const list of ['listContainers', 'listImages', 'listVolumes']) {
     narrowed[list] = ({ filters, ...options }) =>
       engine[list]({ ...options, filters: { ...filters, label: [label, ...(filters.label ?? [])] } });
   }
