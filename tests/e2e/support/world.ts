@@ -22,7 +22,8 @@ function merged(base, change) {
  * Drover as its users meet it: the built program, on real Redis and git, with a scripted model.
  *
  * `script` is as for `startModel`, and `site` is one of sites.ts. `repo` and `settings` are merged into the
- * workflow's one repository and its front matter. The sandbox is `host` unless they say otherwise.
+ * workflow's one repository and its front matter. Unless they say otherwise, the sandbox is `host`, and the first
+ * `finish` delivers.
  */
 export async function createWorld({
   script = [],
@@ -49,6 +50,7 @@ export async function createWorld({
     models: {
       default: { name: 'scripted', base_url: model.url, api_key: '$MODEL_KEY', price: { input: 1, output: 5 } },
     },
+    agent: { self_check: false },
     sandbox: { kind: 'host' },
     server: { token: '$API_TOKEN' },
   };
