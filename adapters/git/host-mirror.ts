@@ -1,5 +1,5 @@
 import { Refusal } from '../../core/errors.ts';
-import type { FileChange, Mirror, NewCommit, Remote } from '../../core/ports/git.ts';
+import type { FileChange, Mirror, NewCommit, Remote, TreeEntry } from '../../core/ports/git.ts';
 import { BareRepository } from './bare-repository.ts';
 import { EMPTY_TREE, isTreePath, objectId, records } from './notation.ts';
 import { absorbPack, createPack, objectTypes } from './packs.ts';
@@ -128,6 +128,16 @@ export class HostMirror implements Mirror {
     return conflicted;
   }
 
+  files(commit: string): Promise<TreeEntry[]> {
+    return this.#list(['-r', objectId(commit)]);
+  }
+
+  archive(commit: string): AsyncIterable<Uint8Array> {
+    // A bare repository has no work tree, so no attributes apply.
+    const args = ['archive', '--format=tar', '--worktree-attributes', `${objectId(commit)}^{tree}`];
+    return this.#repository.stream(args, { config: ['tar.umask=022'] });
+  }
+
   async listFiles(commit: string, folder: string): Promise<string[]> {
     const name = folder.replace(/\/$/, '');
     if (name !== '' && !isTreePath(name)) return [];
@@ -159,12 +169,15 @@ export class HostMirror implements Mirror {
   }
 
   /** Files only: folders and submodules are left out. */
-  async #entries(commit: string, paths: readonly string[]): Promise<{ id: string; path: string }[]> {
-    const listing = await this.#repository.output(['ls-tree', '-z', objectId(commit), '--', ...paths]);
-    return records(listing).flatMap((record) => {
-      const [, id, path] = /^\d+ blob (\w+)\t(.+)$/s.exec(record) ?? [];
-      return id === undefined || path === undefined ? [] : [{ id, path }];
-    });
+  async #entries(commit: string, paths: readonly string[]): Promise<TreeEntry[]> {
+    return (await this.#list([objectId(commit), '--', ...paths])).filter(({ mode }) => /^1[02]0/.test(mode));
+  }
+
+  async #list(args: readonly string[]): Promise<TreeEntry[]> {
+    const entries = (await this.#repository.output(['ls-tree', '-z', ...args])).matchAll(
+      /(\d+) \w+ (\w+)\t([^\0]+)\0/g,
+    );
+    return Array.from(entries, ([, mode = '', id = '', path = '']) => ({ path, mode, id }));
   }
 
   async #markers(tree: string, path: string): Promise<string[]> {

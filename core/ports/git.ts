@@ -23,6 +23,13 @@ export interface NewCommit {
   at: number;
 }
 
+/** A file, a link (mode 120000) or a submodule (160000). */
+export interface TreeEntry {
+  path: string;
+  mode: string;
+  id: string;
+}
+
 export interface FileChange {
   path: string;
   /** The mode and object id afterwards, or null for a deletion. A rename is a deletion and an addition. */
@@ -58,6 +65,10 @@ export interface Mirror {
   diff(from: string, to: string, path: string): Promise<string>;
   /** Files of `tree` that hold conflict markers which none of `parents` has. */
   leftoverConflicts(tree: string, parents: readonly string[]): Promise<string[]>;
+  /** All that a commit or tree holds, at any depth. */
+  files(commit: string): Promise<TreeEntry[]>;
+  /** A tar of every file as git stores it, whatever `.gitattributes` says. Submodules are empty folders. */
+  archive(commit: string): AsyncIterable<Uint8Array>;
   /** Paths of the files directly inside a folder (`''` is the top), or none if there is no such folder. */
   listFiles(commit: string, folder: string): Promise<string[]>;
   readFile(commit: string, path: string): Promise<string | null>;

@@ -6,12 +6,19 @@
 /** What `SNAPSHOT` exits with when the repository itself has been destroyed. */
 export const BROKEN_REPOSITORY = 99;
 
-/** Standard input is a pack. */
+/**
+ * Standard input is a pack. Of a clone that is there already, only the objects, settings and ignored files stay. Its
+ * index is refreshed first so that files which do not change keep their times, which build tools go by.
+ */
 export const CLONE = `
 git init --quiet
 git index-pack --stdin >/dev/null
+git for-each-ref --format='delete %(refname)' | git update-ref --no-deref --stdin
+rm -rf .git/logs
 git update-ref "refs/remotes/origin/$BASE" "$BASE_SHA"
-git checkout --quiet -B "$BRANCH" "$COMMIT"`;
+git update-index -q --refresh >/dev/null || true
+git checkout --quiet --force -B "$BRANCH" "$COMMIT"
+git clean --quiet -ffd`;
 
 /** Standard input is a pack. */
 export const UNPACK = 'git unpack-objects -q';

@@ -54,9 +54,18 @@ export async function runGit(
   return Buffer.from(stdout.bytes.buffer, stdout.bytes.byteOffset, stdout.bytes.byteLength);
 }
 
-/** Fills an empty workspace from the mirror. The clone has no remote, and so no credential. */
-export async function clone(sandbox: Sandbox, source: Source, branch: string, commit: string): Promise<void> {
+/**
+ * Fills the workspace from the mirror. The clone has no remote, and so no credential. `existing` is the commit of a
+ * clone that is there already: it gets only what it lacks, and keeps its ignored files.
+ */
+export async function clone(
+  sandbox: Sandbox,
+  source: Source,
+  branch: string,
+  commit: string,
+  existing: string | null = null,
+): Promise<void> {
   const { mirror, base, baseSha, branchSha } = source;
-  const pack = mirror.pack([commit, baseSha, branchSha ?? baseSha], []);
+  const pack = mirror.pack([commit, baseSha, branchSha ?? baseSha], existing ? [existing] : []);
   await runGit(sandbox, CLONE, { BASE: base, BASE_SHA: baseSha, BRANCH: branch, COMMIT: commit }, pack);
 }

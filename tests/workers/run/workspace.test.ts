@@ -1,56 +1,11 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { HostGit } from '../../../adapters/git/host-git.ts';
 import { candidateOf } from '../../../workers/run/candidate.ts';
 import { BROKEN_REPOSITORY } from '../../../workers/run/git-scripts.ts';
-import { clone } from '../../../workers/run/sandbox-git.ts';
-import { Workspace } from '../../../workers/run/workspace.ts';
 import { createRepository, git } from '../../support/repository.ts';
 import { scratchDir } from '../../support/scratch.ts';
-import { createSandboxes, openSandbox, run } from '../sandbox/harness.ts';
-
-const BRANCH = 'work';
-
-/** A sandbox with a clone of the base, on a machine with a mirror of its own. */
-async function freshClone(repository, sandboxes) {
-  const mirror = new HostGit({ dir: scratchDir() }).mirror({ url: repository.path, login: async () => null });
-  const [baseSha, branchSha] = await mirror.fetch(['main', BRANCH]);
-  const source = { mirror, base: 'main', baseSha, branchSha };
-  const sandbox = await openSandbox('host', {}, sandboxes);
-  await clone(sandbox, source, BRANCH, baseSha);
-  return { source, sandbox };
-}
-
-async function sh(sandbox, script) {
-  const { exitCode, out, err } = await run(sandbox, ['sh', '-ec', script]);
-  expect(exitCode, err).toBe(0);
-  return out;
-}
-
-async function startWork(repository, sandboxes) {
-  const { source, sandbox } = await freshClone(repository, sandboxes);
-  const workspace = await Workspace.at(sandbox, source, BRANCH, source.branchSha ?? source.baseSha);
-  await workspace.restore();
-  const packs = [];
-  const keep = ({ checkpoint }) => checkpoint && packs.push(checkpoint.pack);
-  return {
-    source,
-    sandbox,
-    workspace,
-    keep,
-    async step(script) {
-      await sh(sandbox, script);
-      keep(await workspace.checkpoint());
-    },
-    /** Goes on from the checkpoints on another machine. */
-    async resume() {
-      const elsewhere = await freshClone(repository);
-      const restored = await Workspace.from(elsewhere.sandbox, elsewhere.source, workspace.state, packs);
-      await restored?.restore();
-      return { ...elsewhere, workspace: restored };
-    },
-  };
-}
+import { createSandboxes } from '../sandbox/harness.ts';
+import { BRANCH, sh, startWork } from './clones.ts';
 
 const pathsOf = ({ changes }) => changes.map(({ path }) => path);
 
@@ -138,6 +93,6 @@ it('notices a deleted .git even where the sandbox lies inside a checkout of the 
   const repository = createRepository();
   const checkout = scratchDir();
   git(checkout, 'clone', repository.path, '.');
-  const work = await startWork(repository, createSandboxes({ hostDir: join(checkout, 'data') }));
+  const work = await startWork(repository, { sandboxes: createSandboxes({ hostDir: join(checkout, 'data') }) });
   await expect(work.step('rm -rf .git')).rejects.toMatchObject({ exitCode: BROKEN_REPOSITORY });
 });

@@ -1,0 +1,53 @@
+import { execFileSync } from 'node:child_process';
+import { expect, it } from 'vitest';
+import { clone } from '../../../workers/run/sandbox-git.ts';
+import { collect } from '../../adapters/git/fixtures.ts';
+import { createRepository, git } from '../../support/repository.ts';
+import { BRANCH, freshClone, sh, sourceOf } from './clones.ts';
+
+it('brings an older clone to another commit and branch, and keeps only its ignored files', async () => {
+  const repository = createRepository({
+    'same.txt': 'same',
+    'gone.txt': '',
+    'edited.txt': 'old',
+    '.gitignore': '*.o\n',
+  });
+  const { sandbox, source: old } = await freshClone(repository);
+  await sh(sandbox, 'echo /built >>.git/info/exclude; touch a.o built stray; echo x >edited.txt; git init -q nested');
+  await sh(sandbox, 'touch -t 200101010000 same.txt .git/long-ago');
+  repository.commit('main', { 'gone.txt': null, 'new.txt': 'new' });
+  const source = await sourceOf(repository);
+
+  // The new name clashes with the old one, as a folder does with a file.
+  await clone(sandbox, source, `${BRANCH}/next`, source.baseSha, old.baseSha);
+  expect(await sh(sandbox, 'git status --porcelain --ignored; cat edited.txt')).toBe('!! a.o\n!! built\nold');
+  expect(await sh(sandbox, "git for-each-ref --format='%(refname) %(objectname)'")).toBe(
+    `refs/heads/work/next ${source.baseSha}\nrefs/remotes/origin/main ${source.baseSha}\n`,
+  );
+  expect(await sh(sandbox, 'find ./*.txt -newer .git/long-ago')).toBe('./edited.txt\n./new.txt\n');
+  // Six objects at first, and then a commit, a tree and a file.
+  expect(await sh(sandbox, 'git count-objects -v')).toContain('in-pack: 9\n');
+});
+
+it('brings a clone up to date whose commit has been forced out of the repository', async () => {
+  const repository = createRepository();
+  repository.commit('main', { 'mistake.txt': '' });
+  const { sandbox, source: old } = await freshClone(repository);
+  git(repository.path, 'update-ref', 'refs/heads/main', 'main^');
+  const source = await sourceOf(repository);
+
+  await clone(sandbox, source, BRANCH, source.baseSha, old.baseSha);
+  expect(await sh(sandbox, 'git status --porcelain; ls; git rev-parse HEAD')).toBe(`README.md\n${source.baseSha}\n`);
+});
+
+it('lists and archives the whole tree, whatever its attributes say', async () => {
+  const files = { '.gitattributes': 'deep export-ignore\n* export-subst\n', 'deep/er/a.txt': '$Format:%H$' };
+  const repository = createRepository(files);
+  const { mirror, baseSha } = await sourceOf(repository);
+
+  expect(await mirror.files(baseSha)).toEqual(
+    Object.keys(files).map((path) => ({ path, mode: '100644', id: git(repository.path, 'rev-parse', `main:${path}`) })),
+  );
+  const input = await collect(mirror.archive(baseSha));
+  expect(execFileSync('tar', ['-xOf', '-', 'deep/er/a.txt'], { input, encoding: 'utf8' })).toBe('$Format:%H$');
+});
