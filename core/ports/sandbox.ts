@@ -1,3 +1,5 @@
+import type { Readable, Writable } from 'node:stream';
+
 export interface Command {
   /** Run as it is, with no shell, in the workspace. */
   argv: readonly string[];
@@ -29,6 +31,25 @@ export interface CommandResult {
   stderr: Output;
 }
 
+export interface ProcessExit extends Pick<CommandResult, 'exitCode' | 'outOfMemory'> {
+  /** The last 8 KiB of its standard error. */
+  stderr: string;
+}
+
+/** A program that is talked to while it runs. Neither stream ever emits an error: `exited` says what happened. */
+export interface SandboxProcess {
+  /** What is written after the process has gone is dropped. */
+  readonly stdin: Writable;
+  /** Left unread, it holds the process up. It ends after the exit, and destroying it kills the process. */
+  readonly stdout: Readable;
+  /** Does not wait for `stdout` to be read. Rejects as other calls do when the sandbox ends, and may be ignored. */
+  readonly exited: Promise<ProcessExit>;
+  /** Kills its whole process group, as its own exit does. Safe to repeat. */
+  kill(): void;
+}
+
+export type RequestHandler = (request: Request) => Promise<Response>;
+
 export interface NetworkPolicy {
   /** `host` (ports 80 and 443), `host:port` or `*.domain`. A private address is reached only if listed exactly. */
   hosts: readonly string[];
@@ -54,6 +75,14 @@ export interface Sandbox {
   readonly workspace: string;
   /** Resolves when the command exits, even if it left background processes, which live until `close`. */
   exec(command: Command): Promise<CommandResult>;
+  /** Starts a process with no time limit. One that cannot start exits as it would under `exec`. */
+  spawn(command: Pick<Command, 'argv' | 'env'>): Promise<SandboxProcess>;
+  /**
+   * Answers the sandbox's requests for `path` (such as `/models`) and below, in place of any earlier handler there, and
+   * returns its URL as seen from inside. A request keeps its whole path, has a body of at most 32 MiB, and its signal
+   * aborts when the client leaves. Network policy and `beforeConnecting` do not apply.
+   */
+  serve(path: string, handler: RequestHandler): string;
   /** Relative paths start at the workspace. Throws a `FileError` for a file longer than `maxBytes`. */
   readFile(path: string, maxBytes: number): Promise<Uint8Array>;
   /** Creates missing folders, and keeps the mode of an existing file. */

@@ -3,12 +3,18 @@
  * bytes. A channel that the supervisor opens is a TCP connection to its proxy port instead.
  */
 
-export interface ExecCall {
-  op: 'exec';
+/** How much of a spawned process's standard error is kept. */
+export const STDERR_TAIL_BYTES = 8 * 1024;
+
+export interface Program {
   argv: readonly string[];
   cwd: string;
-  /** The command's whole environment. */
+  /** Its whole environment. */
   env: Record<string, string>;
+}
+
+export interface ExecCall extends Program {
+  op: 'exec';
   /** The call's body is the command's standard input. Closing the channel before the reply kills the command. */
   hasStdin: boolean;
   timeoutMs: number;
@@ -16,15 +22,27 @@ export interface ExecCall {
   mergeOutput: boolean;
 }
 
+/** The call's body is the standard input, and the reply's the standard output. Closing the channel kills the process. */
+export interface SpawnCall extends Program {
+  op: 'spawn';
+}
+
 export type Call =
   | { op: 'listen' }
   | ExecCall
+  | SpawnCall
+  /** Follows each `spawn`, and is answered at the exit, with an `ExecReply`. Ending the call's body kills the process. */
+  | { op: 'wait'; id: number }
   | { op: 'read'; cwd: string; path: string; maxBytes: number }
   /** The body is the file's content. */
   | { op: 'write'; cwd: string; path: string };
 
 export interface ListenReply {
   proxyPort: number;
+}
+
+export interface SpawnReply {
+  id: number;
 }
 
 export interface OutputSize {
@@ -44,7 +62,9 @@ export interface ExecReply {
 /** `length` is that of the body, which holds the file after a read. `problem` completes "Cannot read PATH: ". */
 export type FileReply = { length: number } | { problem: string };
 
+export type Body = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+
 export interface Reply<Head> {
   head: Head;
-  body: readonly Uint8Array[];
+  body: Body;
 }

@@ -1,14 +1,11 @@
 import type { Readable, Writable } from 'node:stream';
+import type { Body } from './calls.ts';
 import { ProtocolError } from './frames.ts';
 
 const LENGTH_BYTES = 4;
 
 /** Sends a head and a body, and ends the channel. Stops early if the channel closes; throws only what `body` throws. */
-export async function writeMessage(
-  channel: Writable,
-  head: object,
-  body: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
-): Promise<void> {
+export async function writeMessage(channel: Writable, head: object, body: Body): Promise<void> {
   const json = Buffer.from(JSON.stringify(head));
   const length = Buffer.alloc(LENGTH_BYTES);
   length.writeUInt32BE(json.length);

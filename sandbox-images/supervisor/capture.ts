@@ -4,7 +4,7 @@ import type { OutputSize } from '../../core/protocol/calls.ts';
 import type { Pipe } from './pipes.ts';
 
 /** How long the children of a command that has exited get to finish writing. */
-const DRAIN_MS = 100;
+export const DRAIN_MS = 100;
 const READ_BYTES = 64 * 1024;
 /** Enough reads to empty the largest pipe, and few enough that a child that never stops writing cannot hold us. */
 const MAX_READS = 16;
@@ -14,7 +14,9 @@ export interface Captured {
   chunks: Buffer[];
 }
 
-/** Collects one output of a command, keeping the first and last halves of `maxBytes`. */
+export const NO_OUTPUT: Captured = { size: { length: 0, omitted: 0 }, chunks: [] };
+
+/** Collects one output of a command, keeping `maxBytes` of it: the last `tailBytes`, and the start. */
 export class Capture {
   readonly #pipe: Pipe;
   readonly #socket: Socket;
@@ -25,9 +27,9 @@ export class Capture {
   #tailBytes = 0;
   #totalBytes = 0;
 
-  constructor(pipe: Pipe, maxBytes: number) {
+  constructor(pipe: Pipe, maxBytes: number, tailBytes = Math.floor(maxBytes / 2)) {
     this.#pipe = pipe;
-    this.#tailLimit = Math.floor(maxBytes / 2);
+    this.#tailLimit = tailBytes;
     this.#headRoom = maxBytes - this.#tailLimit;
     this.#socket = new Socket({ fd: pipe.readFd, writable: false });
     this.#socket.on('data', (chunk: Buffer) => this.#keep(chunk));

@@ -50,12 +50,16 @@ async function serve(channel: Duplex): Promise<void> {
   }
 }
 
-function answer(call: Call, body: AsyncIterable<Buffer>, abandoned: AbortSignal): Promise<Reply<object>> {
+async function answer(call: Call, body: AsyncIterable<Buffer>, abandoned: AbortSignal): Promise<Reply<object>> {
   switch (call.op) {
     case 'listen':
       return listen();
     case 'exec':
       return commands.run(call, body, abandoned);
+    case 'spawn':
+      return commands.spawn(call, body, abandoned);
+    case 'wait':
+      return commands.wait(call.id, body);
     case 'read':
       return readFile(call.cwd, call.path, call.maxBytes);
     case 'write':

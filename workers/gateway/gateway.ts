@@ -4,8 +4,10 @@ import { isIP, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { NetworkPolicy, NetworkUse } from '../../core/ports/sandbox.ts';
 import { splice } from '../../core/protocol/splice.ts';
+import { answerFor, Declined, decline } from './declined.ts';
 import { type Destination, parseDestinations, policyEntry } from './destination.ts';
 import { dial } from './dial.ts';
+import { Endpoints } from './endpoints.ts';
 import { forward } from './forward.ts';
 import { accessTo, isPublicAddress } from './policy.ts';
 
@@ -16,45 +18,37 @@ const USAGE = "Drover's gateway is an HTTP proxy. It takes CONNECT host:port, or
 
 export type Resolver = (name: string) => Promise<LookupAddress[]>;
 
-/** A request that the gateway answers itself. */
-class Declined extends Error {
-  readonly status: number;
-
-  constructor(status: number, message: string) {
-    super(message);
-    this.status = status;
-  }
-}
-
 /** The only way out of one sandbox: an HTTP proxy that enforces a network policy and records what was tried. */
 export class Gateway {
   beforeConnecting: ((host: string) => Promise<void>) | null = null;
+  readonly endpoints = new Endpoints();
   readonly #resolve: Resolver;
   /** Never listens: `serve` hands it connections. */
   readonly #server = createServer();
-  readonly #clients = new Set<Duplex>();
-  readonly #answered = new WeakSet<Duplex>();
+  /** The connections that have asked for the way out. */
+  readonly #outbound = new Set<Duplex>();
   #policy: NetworkPolicy = { hosts: [], publicHosts: [] };
   #use = { reached: new Set<string>(), refused: new Set<string>() };
 
   constructor(resolve: Resolver) {
     this.#resolve = resolve;
     this.#server.on('connect', (request, client, head) => this.#tunnel(request, client, head));
-    this.#server.on('request', (request, response) => this.#relay(request, response));
+    this.#server.on('request', (request, response) => {
+      if (!this.endpoints.take(request, response)) void this.#relay(request, response);
+    });
   }
 
   /** Serves one connection from the sandbox. Whatever it opens is closed when it closes. */
   serve(client: Duplex): void {
-    this.#clients.add(client);
-    client.once('close', () => this.#clients.delete(client));
+    client.once('close', () => this.#outbound.delete(client));
     client.on('error', () => client.destroy());
     this.#server.emit('connection', client);
   }
 
-  /** Cuts every open connection. */
+  /** Cuts every connection to the outside. */
   setPolicy(policy: NetworkPolicy): void {
     this.#policy = policy;
-    for (const client of this.#clients) client.destroy();
+    for (const client of this.#outbound) client.destroy();
   }
 
   takeUse(): NetworkUse {
@@ -64,6 +58,7 @@ export class Gateway {
   }
 
   async #tunnel(request: IncomingMessage, client: Duplex, head: Buffer): Promise<void> {
+    this.#outbound.add(client);
     try {
       const upstream = await this.#connect(request.url ?? '', client);
       client.write('HTTP/1.1 200 Connection Established\r\n\r\n');
@@ -81,17 +76,15 @@ export class Gateway {
     response.setHeader('Connection', 'close');
     try {
       // Pipelined requests would each get a socket, and so escape the limit on a sandbox's connections.
-      if (this.#answered.has(client)) throw new Declined(503, "Drover's gateway takes one request per connection.");
-      this.#answered.add(client);
+      if (this.#outbound.has(client)) throw new Declined(503, "Drover's gateway takes one request per connection.");
+      this.#outbound.add(client);
       const url = URL.canParse(request.url ?? '') ? new URL(request.url ?? '') : undefined;
       if (url?.protocol !== 'http:') throw new Declined(400, USAGE);
       const upstream = await this.#connect(`${url.hostname}:${url.port || 80}`, client);
       client.once('close', () => upstream.destroy());
       await forward(request, response, url, upstream);
     } catch (error) {
-      const { status, body } = answerFor(error);
-      if (response.headersSent) client.destroy();
-      else response.writeHead(status, STATUS_CODES[status], { 'Content-Type': 'text/plain' }).end(body);
+      decline(response, error);
     }
   }
 
@@ -147,11 +140,4 @@ export class Gateway {
     const hosts = this.#use[outcome];
     if (hosts.size < MAX_RECORDED_HOSTS) hosts.add(policyEntry(destination));
   }
-}
-
-/** Of an error from outside only the code is given, since its message can name addresses on the host's network. */
-function answerFor(error: unknown): { status: number; body: string } {
-  if (error instanceof Declined) return { status: error.status, body: `${error.message}\n` };
-  const code = error instanceof Error && 'code' in error ? error.code : 'unknown error';
-  return { status: 502, body: `Drover's gateway got no answer from the host (${code}).\n` };
 }

@@ -1,7 +1,7 @@
 /** Readers of the supervisor's replies. Anything in the sandbox could have written them, so each is checked. */
 import { z } from 'zod';
 import type { CommandResult } from '../../core/ports/sandbox.ts';
-import type { ExecReply, FileReply, ListenReply } from '../../core/protocol/calls.ts';
+import type { ExecReply, FileReply, ListenReply, SpawnReply } from '../../core/protocol/calls.ts';
 import { ProtocolError } from '../../core/protocol/frames.ts';
 import type { MessageReader } from '../../core/protocol/messages.ts';
 
@@ -10,6 +10,7 @@ const MAX_HEAD_BYTES = 1_024;
 const count = z.int().nonnegative();
 const outputSize = z.object({ length: count, omitted: count });
 const listenReply: z.ZodType<ListenReply> = z.object({ proxyPort: count.max(65_535) });
+const spawnReply: z.ZodType<SpawnReply> = z.object({ id: count });
 const fileReply: z.ZodType<FileReply> = z.union([z.object({ length: count }), z.object({ problem: z.string() })]);
 const execReply: z.ZodType<ExecReply> = z.object({
   exitCode: count.max(255),
@@ -21,6 +22,10 @@ const execReply: z.ZodType<ExecReply> = z.object({
 
 export function readListenReply(reader: MessageReader): Promise<ListenReply> {
   return readHead(reader, listenReply);
+}
+
+export function readSpawnReply(reader: MessageReader): Promise<SpawnReply> {
+  return readHead(reader, spawnReply);
 }
 
 export async function readExecReply(reader: MessageReader, maxOutputBytes: number): Promise<CommandResult> {

@@ -7,16 +7,19 @@ import {
   FileError,
   type NetworkPolicy,
   type NetworkUse,
+  type RequestHandler,
   type Sandbox,
   SandboxLost,
+  type SandboxProcess,
 } from '../../core/ports/sandbox.ts';
-import type { Call } from '../../core/protocol/calls.ts';
+import type { Body, Call } from '../../core/protocol/calls.ts';
 import { ProtocolError } from '../../core/protocol/frames.ts';
 import { Link } from '../../core/protocol/link.ts';
 import { MessageReader, writeMessage } from '../../core/protocol/messages.ts';
 import { Gateway } from '../gateway/gateway.ts';
 import { baseEnvironment, GIT_CONFIG } from './environment.ts';
 import type { Machine } from './machine.ts';
+import { startProcess } from './process.ts';
 import { readExecReply, readFileReply, readListenReply } from './replies.ts';
 
 /** How long a reply may take, beyond a command's own time limit. */
@@ -25,8 +28,6 @@ const REPLY_TIMEOUT_MS = 120_000;
 const MAX_COMMAND_MS = 2 ** 31 - 1 - REPLY_TIMEOUT_MS;
 /** The most that one buffer is sure to hold. */
 const MAX_BYTES = 2 ** 31 - 1;
-
-type Body = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
 /** The worker's end of one sandbox, of either kind. */
 export class SupervisedSandbox implements Sandbox {
@@ -60,6 +61,7 @@ export class SupervisedSandbox implements Sandbox {
   /** Waits for the supervisor, and sets up the environment of commands. Comes before any other call. */
   async prepare(env: Record<string, string>): Promise<void> {
     const { proxyPort } = await this.#call({ op: 'listen' }, [], readListenReply);
+    this.#gateway.endpoints.origin = `http://127.0.0.1:${proxyPort}`;
     this.#env = { ...baseEnvironment(this.#machine, proxyPort), ...env };
     await this.writeFile(`${this.#machine.home}/.gitconfig`, Buffer.from(GIT_CONFIG));
   }
@@ -78,6 +80,15 @@ export class SupervisedSandbox implements Sandbox {
     };
     const body = stdin instanceof Uint8Array ? [stdin] : (stdin ?? []);
     return this.#call(call, body, (reader) => readExecReply(reader, maxOutputBytes));
+  }
+
+  spawn({ argv, env }: Pick<Command, 'argv' | 'env'>): Promise<SandboxProcess> {
+    const call: Call = { op: 'spawn', argv, cwd: this.workspace, env: { ...this.#env, ...env } };
+    return startProcess(call, this.#link, (error) => this.#reasonFor(error));
+  }
+
+  serve(path: string, handler: RequestHandler): string {
+    return this.#gateway.endpoints.add(path, handler);
   }
 
   async readFile(path: string, maxBytes: number): Promise<Uint8Array> {
@@ -118,12 +129,17 @@ export class SupervisedSandbox implements Sandbox {
       // The reply can come before the whole body has gone, and the body can fail before there is a reply.
       return await Promise.race([reply, writeMessage(channel, call, body).then(() => reply)]);
     } catch (error) {
-      if (error instanceof ProtocolError) this.#lose(`sent ${error.message}`);
-      throw this.#ending === undefined ? error : this.#ending.reason;
+      throw this.#reasonFor(error);
     } finally {
       clearTimeout(timer);
       channel.destroy();
     }
+  }
+
+  /** What a call that met `error` rejects with. */
+  #reasonFor(error: unknown): unknown {
+    if (error instanceof ProtocolError) this.#lose(`sent ${error.message}`);
+    return this.#ending === undefined ? error : this.#ending.reason;
   }
 
   #lose(what: string): void {
