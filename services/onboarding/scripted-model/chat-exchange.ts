@@ -25,7 +25,6 @@ const chatMessage = z.discriminatedUnion('role', [
 
 const chatRequest = z.object({
   model: z.string(),
-  stream: z.literal(true),
   stream_options: z.object({ include_usage: z.boolean().optional() }).nullish(),
   messages: z.array(chatMessage).min(1),
   tools: z
@@ -56,6 +55,16 @@ export function chatExchange(body: unknown): Exchange {
       }
       yield 'data: [DONE]\n\n';
     },
+    whole(answer) {
+      const calls = answer.calls.map(({ id, name, arguments: json }) => ({
+        id,
+        type: 'function',
+        function: { name, arguments: json },
+      }));
+      const message = { role: 'assistant', content: answer.text, ...(calls.length > 0 && { tool_calls: calls }) };
+      const choices = [{ index: 0, message, finish_reason: finishReason(answer) }];
+      return { ...[...chunks(request.model, answer)].at(-1), object: 'chat.completion', choices };
+    },
   };
 }
 
@@ -74,7 +83,13 @@ function toMessages(message: z.infer<typeof chatMessage>): Message[] {
   }
 }
 
-function* chunks(model: string, { text, calls, usage, truncated }: Answer): Generator<ChatCompletionChunk> {
+function finishReason({ calls, truncated }: Answer) {
+  if (truncated) return 'length';
+  return calls.length > 0 ? 'tool_calls' : 'stop';
+}
+
+function* chunks(model: string, answer: Answer): Generator<ChatCompletionChunk> {
+  const { text, calls, usage } = answer;
   const envelope = {
     id: `chatcmpl-${randomUUID()}`,
     object: 'chat.completion.chunk',
@@ -95,8 +110,7 @@ function* chunks(model: string, { text, calls, usage, truncated }: Answer): Gene
     for (const piece of pieces(call.arguments))
       yield chunk({ tool_calls: [{ index, function: { arguments: piece } }] });
   }
-  const naturalEnd = calls.length > 0 ? 'tool_calls' : 'stop';
-  yield chunk({}, truncated ? 'length' : naturalEnd);
+  yield chunk({}, finishReason(answer));
   yield {
     ...envelope,
     choices: [],

@@ -1,15 +1,22 @@
-import { randomUUID } from 'node:crypto';
-import type {
-  Response,
-  ResponseFunctionToolCall,
-  ResponseOutputItem,
-  ResponseOutputMessage,
-  ResponseOutputText,
-  ResponseStreamEvent,
-} from 'openai/resources/responses/responses';
 import { z } from 'zod';
-import type { Message, ToolCall } from '../../../core/ports/model.ts';
-import { type Answer, content, type Exchange, pieces } from './wire.ts';
+import type { Message } from '../../../core/ports/model.ts';
+import { events } from './responses-events.ts';
+import { content, type Exchange, namedEvent } from './wire.ts';
+
+const named = z.object({ type: z.enum(['function', 'custom']), name: z.string() });
+const toolNames = z
+  .array(
+    z.union([
+      named.transform(({ name }) => [name]),
+      z
+        .object({ type: z.literal('namespace'), name: z.string(), tools: z.array(named) })
+        .transform(({ name, tools }) => tools.map((tool) => `${name}.${tool.name}`)),
+      z.object({ type: z.string().regex(/^(?!function$|custom$)/) }).transform(({ type }) => [type]),
+    ]),
+  )
+  .transform((names) => names.flat());
+
+const callFields = { call_id: z.string().min(1).max(64), name: z.string().min(1) };
 
 const inputItem = z.union([
   z.object({
@@ -17,26 +24,24 @@ const inputItem = z.union([
     role: z.enum(['system', 'developer', 'user', 'assistant']),
     content,
   }),
-  z.object({
-    type: z.literal('function_call'),
-    call_id: z.string().min(1).max(64),
-    name: z.string().min(1),
-    arguments: z.string(),
-  }),
-  z.object({ type: z.literal('function_call_output'), call_id: z.string(), output: content }),
-  z.object({ type: z.literal('reasoning') }),
+  z.object({ type: z.literal('function_call'), ...callFields, arguments: z.string() }),
+  z
+    .object({ type: z.literal('custom_tool_call'), ...callFields, input: z.string() })
+    .transform((call) => ({ ...call, type: 'function_call' as const, arguments: call.input })),
+  z.object({ type: z.enum(['function_call_output', 'custom_tool_call_output']), call_id: z.string(), output: content }),
+  z.object({ type: z.enum(['additional_tools', 'tool_search_output']), tools: toolNames }),
+  z.object({ type: z.enum(['reasoning', 'tool_search_call']) }),
 ]);
 type InputItem = z.infer<typeof inputItem>;
 
 const responsesRequest = z.object({
   model: z.string(),
-  stream: z.literal(true),
   instructions: z.string().nullish(),
   input: z.union([
     z.string().transform((text): InputItem[] => [{ type: 'message', role: 'user', content: text }]),
     z.array(inputItem).min(1),
   ]),
-  tools: z.array(z.object({ type: z.literal('function'), name: z.string() })).optional(),
+  tools: toolNames.default([]),
   max_output_tokens: z.int().min(16).nullish(),
 });
 
@@ -51,15 +56,16 @@ export function responsesExchange(body: unknown): Exchange {
       model: request.model,
       system: [request.instructions, ...systemTexts].filter(Boolean).join('\n'),
       messages: toMessages(request.input),
-      tools: request.tools?.map((tool) => tool.name) ?? [],
+      tools: [request, ...request.input].flatMap((holder) => ('tools' in holder ? holder.tools : [])),
       maxOutputTokens: request.max_output_tokens ?? null,
     },
     *stream(answer) {
       let sequence = 0;
       for (const event of events(request.model, answer)) {
-        yield `event: ${event.type}\ndata: ${JSON.stringify({ ...event, sequence_number: sequence++ })}\n\n`;
+        yield namedEvent({ ...event, sequence_number: sequence++ });
       }
     },
+    whole: (answer) => [...events(request.model, answer)].findLast((event) => 'response' in event)?.response ?? {},
   };
 }
 
@@ -71,7 +77,7 @@ function toMessages(items: InputItem[]): Message[] {
       const last = messages.at(-1);
       if (last?.role === 'assistant') last.toolCalls.push(call);
       else messages.push({ role: 'assistant', text: '', toolCalls: [call] });
-    } else if (item.type === 'function_call_output') {
+    } else if ('output' in item) {
       messages.push({ role: 'tool', callId: item.call_id, output: item.output });
     } else if (item.type === 'message' && item.role === 'user') {
       messages.push({ role: 'user', text: item.content });
@@ -80,89 +86,4 @@ function toMessages(items: InputItem[]): Message[] {
     }
   }
   return messages;
-}
-
-type Unnumbered<Event> = Event extends unknown ? Omit<Event, 'sequence_number'> : never;
-type Events<Result> = Generator<Unnumbered<ResponseStreamEvent>, Result>;
-
-function* events(model: string, { text, calls, usage, truncated }: Answer): Events<void> {
-  const started: Response = {
-    id: `resp_${randomUUID()}`,
-    object: 'response',
-    created_at: Math.floor(Date.now() / 1000),
-    model,
-    status: 'in_progress',
-    output: [],
-    // The SDK's type demands this, but providers leave it for the SDK to work out.
-    output_text: '',
-    error: null,
-    incomplete_details: null,
-    instructions: null,
-    metadata: null,
-    parallel_tool_calls: true,
-    temperature: null,
-    top_p: null,
-    tool_choice: 'auto',
-    tools: [],
-  };
-  yield { type: 'response.created', response: started };
-  yield { type: 'response.in_progress', response: started };
-
-  const output: ResponseOutputItem[] = [];
-  if (text) output.push(yield* messageEvents(text, output.length));
-  for (const call of calls) output.push(yield* callEvents(call, output.length));
-
-  const ended: Response = {
-    ...started,
-    output,
-    usage: {
-      input_tokens: usage.inputTokens,
-      input_tokens_details: { cached_tokens: usage.cachedTokens, cache_write_tokens: 0 },
-      output_tokens: usage.outputTokens,
-      output_tokens_details: { reasoning_tokens: 0 },
-      total_tokens: usage.inputTokens + usage.outputTokens,
-    },
-  };
-  yield truncated
-    ? {
-        type: 'response.incomplete',
-        response: { ...ended, status: 'incomplete', incomplete_details: { reason: 'max_output_tokens' } },
-      }
-    : { type: 'response.completed', response: { ...ended, status: 'completed' } };
-}
-
-function* messageEvents(text: string, output_index: number): Events<ResponseOutputMessage> {
-  const part: ResponseOutputText = { type: 'output_text', text, annotations: [] };
-  const item: ResponseOutputMessage = {
-    id: `msg_${randomUUID()}`,
-    type: 'message',
-    role: 'assistant',
-    status: 'completed',
-    content: [part],
-  };
-  const place = { item_id: item.id, output_index, content_index: 0 };
-  yield { type: 'response.output_item.added', output_index, item: { ...item, status: 'in_progress', content: [] } };
-  yield { type: 'response.content_part.added', ...place, part: { ...part, text: '' } };
-  for (const delta of pieces(text)) yield { type: 'response.output_text.delta', ...place, delta, logprobs: [] };
-  yield { type: 'response.output_text.done', ...place, text, logprobs: [] };
-  yield { type: 'response.content_part.done', ...place, part };
-  yield { type: 'response.output_item.done', output_index, item };
-  return item;
-}
-
-function* callEvents(call: ToolCall, output_index: number): Events<ResponseFunctionToolCall> {
-  const place = { item_id: `fc_${randomUUID()}`, output_index };
-  const item: ResponseFunctionToolCall = {
-    id: place.item_id,
-    type: 'function_call',
-    status: 'completed',
-    call_id: call.id,
-    name: call.name,
-    arguments: call.arguments,
-  };
-  yield { type: 'response.output_item.added', output_index, item: { ...item, status: 'in_progress', arguments: '' } };
-  for (const delta of pieces(call.arguments)) yield { type: 'response.function_call_arguments.delta', ...place, delta };
-  yield { type: 'response.function_call_arguments.done', ...place, name: call.name, arguments: call.arguments };
-  yield { type: 'response.output_item.done', output_index, item };
-  return item;
 }
