@@ -44,6 +44,8 @@ export interface AgentSession {
   readonly approvedAction: ApprovalRequest | null;
   /** What is left of the run's time. */
   msLeft(): number;
+  /** The limit of steps or time that the run has reached. Each step looks for itself. */
+  haltBeforeStep(): Promise<Halt | null>;
   /** Moves the inbox into the conversation. */
   takeNotes(): Promise<void>;
   hasNotes(): Promise<boolean>;
@@ -79,12 +81,18 @@ export interface AgentSession {
   watchConnections(): () => void;
 }
 
+/** What the sandboxes run on, in npm's words, such as `linux` and `arm64`. */
+export interface Platform {
+  os: string;
+  cpu: string;
+}
+
 /** Files that an agent runs inside its sandbox. The sandbox for checks does not get them. */
 export interface AgentProgram {
   /** Unique to the pinned contents, such as `codex-1.2.3`: what was stored under a name is used again unseen. */
   name: string;
   /** A folder on the worker's host. Asked for only when the sandboxes have no copy. */
-  folder(onProgress: (line: string) => void): Promise<string>;
+  folder(onProgress: (line: string) => void, platform: Platform): Promise<string>;
 }
 
 export interface Agent {

@@ -47,7 +47,8 @@ export type JournalEvent =
     }
   /** The tool call in flight is about to connect to a host, so it must not be run again if it is cut short. */
   | { type: 'reached_out'; data: { host: string } }
-  | { type: 'tool_call'; data: ToolResult & { callId: string; name: string; ms: number } }
+  /** It has `arguments` only if no model call in the journal has them. */
+  | { type: 'tool_call'; data: ToolResult & { callId: string; name: string; arguments?: string; ms: number } }
   /** The hosts that a step, or a command of the operator's, has tried. */
   | { type: 'network'; data: NetworkUse & { by: 'agent' | 'setup' | 'checks' } }
   /** A rule under `permissions` has applied to something that the agent did or tried. */

@@ -57,6 +57,7 @@ export type FailureCode =
   | 'setup_failed'
   | 'hook_failed'
   | 'model_failed'
+  | 'agent_failed'
   | 'agent_stalled'
   | 'step_limit'
   | 'time_limit'

@@ -125,7 +125,7 @@ export class Session implements AgentSession {
     return this.tools.watchConnections();
   }
 
-  private async haltBeforeStep(): Promise<Halt | null> {
+  async haltBeforeStep(): Promise<Halt | null> {
     await this.run.mayGoOn();
     const { runSteps } = this.spec.limits;
     if (this.runEntries.filter(isStep).length >= runSteps) {

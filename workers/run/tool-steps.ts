@@ -89,7 +89,11 @@ export class ToolSteps {
     const { result, write, isDestroyed }: Taken = readOnly
       ? { result: used }
       : await takeChanges(this.workspace, spec, used);
-    const data = { ...result, callId: call.id, name: call.name, ms: clock.awake() - startedAt };
+    const isKnown = entriesOf(recorder.entries, 'model_call').some(({ data }) =>
+      data.message.toolCalls.some(({ id }) => id === call.id),
+    );
+    const identity = { callId: call.id, name: call.name, ...(!isKnown && { arguments: call.arguments }) };
+    const data = { ...result, ...identity, ms: clock.awake() - startedAt };
     this.noted = null;
     await recorder.write({ ...write, events: [...network.events, { type: 'tool_call', data }] });
 

@@ -46,7 +46,8 @@ export class DockerPrograms {
   }
 
   async #copy(program: AgentProgram, name: string, onProgress: OnProgress): Promise<void> {
-    const folder = await program.folder(onProgress);
+    const { Arch } = await askEngine(this.#docker.version());
+    const folder = await program.folder(onProgress, { os: 'linux', cpu: Arch === 'amd64' ? 'x64' : Arch });
     onProgress(`Copying ${program.name} to the Docker engine. This happens once.`);
     const holder = await this.#createHolder(program);
     try {

@@ -31,8 +31,9 @@ export class HostMachines implements Machines {
     if (process.platform === 'win32') {
       throw new Misconfiguration('The host sandbox does not run on Windows.', 'Use `sandbox.kind: docker`, or WSL.');
     }
+    const platform = { os: process.platform, cpu: process.arch };
     const programEnv =
-      program && programVariables(await unlessAborted(program.folder(onProgress), signal), process.execPath);
+      program && programVariables(await unlessAborted(program.folder(onProgress, platform), signal), process.execPath);
     // The name is short because tools make sockets under TMPDIR, and a socket's path holds about 100 bytes.
     const folder = join(await this.#ensureDir(), randomBytes(5).toString('hex'));
     const child = spawn(process.execPath, [supervisorBundle(), folder], {
