@@ -34,6 +34,8 @@ export interface RunSpec {
   publishedSha: string | null;
   /** Its `model` is the one that was chosen for this run. */
   agent: AgentSettings;
+  /** A person's command chose that model, so failed checks do not escalate from it. */
+  isModelPinned?: true;
   models: Record<string, ModelSettings>;
   mcp: Record<string, McpServer>;
   sandbox: SandboxSettings;

@@ -97,6 +97,7 @@ function createRun(draft: Draft, purpose: RunSpec['purpose']): void {
     branch,
     publishedSha: openPull(task)?.headSha ?? null,
     agent: chooseAgent(task, issue, settings),
+    ...(task.overrides.model && { isModelPinned: true }),
     models: settings.models,
     mcp: settings.mcp,
     sandbox: settings.sandbox,
