@@ -25,6 +25,8 @@ export interface ToolResult {
   conclusion?: Conclusion;
   plan?: PlanStep[];
   followUp?: FollowUp;
+  /** The background process that the call started or looked at. */
+  process?: { id: number; isRunning: boolean };
 }
 
 export type JournalEvent =

@@ -41,6 +41,13 @@ export const THE_REST = '*';
 /** With these under the rule for the rest, a list of allowed tools would leave the agent no way to end its turn. */
 const SPEAKING_TOOLS = ['ask', 'finish', 'plan'];
 
+/** A tool that does the work of others is held to their rules, or it would be a way round them. */
+const STANDS_IN_FOR = new Map([
+  ['apply_patch', ['edit', 'write']],
+  ['search', ['read']],
+  ['process', ['bash']],
+]);
+
 export const STRICTNESS: Record<Verdict, number> = { allow: 0, ask: 1, deny: 2 };
 
 /** Each piece is taken at its first place, which is as good as any and keeps the time linear. */
@@ -75,6 +82,15 @@ function matchesIn(
   return found.map(([pattern, verdict]): Match => ({ key, pattern, verdict, subject }));
 }
 
+function toolMatches(tool: string, permissions: Permissions): Match[] {
+  const matchesOf = (name: string) =>
+    matchesIn(permissions, 'tools', tool, (pattern) => matchesWildcards(name, pattern));
+  const isNamed = ({ pattern }: Match) => pattern !== THE_REST;
+  const [own, inherited] = [matchesOf(tool), STANDS_IN_FOR.get(tool)?.flatMap(matchesOf)];
+  if (!inherited) return own;
+  return own.some(isNamed) ? [...own, ...inherited.filter(isNamed)] : inherited;
+}
+
 function commandMatches(command: string, permissions: Permissions): Match[] {
   const rules = Object.entries(permissions.commands);
   if (rules.length === 0) return [];
@@ -93,7 +109,7 @@ function commandMatches(command: string, permissions: Permissions): Match[] {
 /** Every rule that applies to an action, strictest first. The first one counts, and with none the action is allowed. */
 export function rulesFor({ tool, command }: Action, permissions: Permissions): Match[] {
   const matches = [
-    ...matchesIn(permissions, 'tools', tool, (pattern) => matchesWildcards(tool, pattern)),
+    ...toolMatches(tool, permissions),
     ...(command === undefined ? [] : commandMatches(command, permissions)),
   ];
   return matches.sort((a, b) => STRICTNESS[b.verdict] - STRICTNESS[a.verdict]);
