@@ -25,6 +25,10 @@ describe.each(['chat', 'responses'])('a conversation through the %s API', (api) 
     const results = message.toolCalls.map((call) => result(call.id));
     await complete({ messages: [user('Hello'), JSON.parse(JSON.stringify(message)), ...results, user('Go on')] });
     expect(requests[1]).toEqual({
+      api,
+      images: [],
+      headers: expect.any(Object),
+      body: expect.objectContaining({ stream: true }),
       model: 'some-model',
       system: 'Be brief.',
       tools: ['bash'],
