@@ -55,6 +55,25 @@ async function run(argv: string[]): Promise<number> {
       status = await (await import('./commands/check.ts')).check({ ...options, workflow: file ?? options.workflow });
     });
 
+  command(program, 'pause', 'park every run, on every machine, at its next step').action(async (options) => {
+    status = await (await import('./commands/pause.ts')).pause(options);
+  });
+
+  command(program, 'resume', 'let paused runs go on').action(async (options) => {
+    status = await (await import('./commands/pause.ts')).resume(options);
+  });
+
+  command(
+    program,
+    'audit',
+    'set the access that the workflow declares against what agents used; exits 1 if it has widened',
+  )
+    .option('--accept', 'take the present authority as the one that later audits are compared with')
+    .option('--json', 'print the result as JSON')
+    .action(async (options) => {
+      status = await (await import('./commands/audit.ts')).audit(options);
+    });
+
   await program.parseAsync(argv);
   return status;
 }

@@ -33,6 +33,8 @@ export function keysFor(prefix: string) {
     kept: `${prefix}:kept`,
     /** Hash: what polling cannot reach, by `board` or a repository's URL. */
     outages: `${prefix}:outages`,
+    /** The authority that the operator last accepted. */
+    audit: `${prefix}:audit`,
     /** Is there while all runs are paused. */
     paused: `${prefix}:paused`,
     /** Hash: task ids by lower-case identifier. */

@@ -1,26 +1,24 @@
-import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { BullQueue } from '../../adapters/redis/queue.ts';
 import { redisRateBudget } from '../../adapters/redis/rate-budget.ts';
 import { RedisRunStore } from '../../adapters/redis/run-store.ts';
-import { formatDiagnostic, isError } from '../../config/diagnostics.ts';
-import { type Loaded, loadWorkflow } from '../../config/load.ts';
+import type { Loaded } from '../../config/load.ts';
 import { watchWorkflow } from '../../config/watch.ts';
-import { Misconfiguration, messageOf } from '../../core/errors.ts';
 import type { Log } from '../../core/ports/log.ts';
 import type { Queue } from '../../core/ports/queue.ts';
 import type { Workflow } from '../../core/settings.ts';
-import { plural } from '../../core/text/format.ts';
 import { healthRoutes } from '../../services/api/health.ts';
 import { listen } from '../../services/api/server.ts';
 import { startClock } from '../../support/clock.ts';
 import { type Redact, redactor } from '../../support/redact.ts';
+import { makeDataDir } from '../data-dir.ts';
 import type { Base } from './base.ts';
 import { Closers } from './closers.ts';
 import { type Control, prepareControl } from './control.ts';
 import { openRedis } from './redis.ts';
 import { SignIns } from './sign-ins.ts';
 import { vetWorker, wireWorker } from './worker.ts';
+import { loadOrRefuse } from './workflow.ts';
 
 export type Role = 'all' | 'control' | 'worker';
 
@@ -55,19 +53,14 @@ export async function startService(options: ServiceOptions): Promise<Service> {
 
 async function wire(options: ServiceOptions, closers: Closers): Promise<Service> {
   const { file, dataDir, role, port, env } = options;
-  const { loaded, warnings } = await loadOrRefuse(file, env);
+  const { loaded, warnings } = await loadOrRefuse(file, { env });
   let { secrets } = loaded;
   const signIns = new SignIns((service) => redisRateBudget(redis, prefix, service));
   const redact = redactor(() => [...secrets.values(), ...signIns.tokens()]);
   const log = await options.createLog(redact);
   for (const warning of warnings) log.warn({}, warning);
 
-  await mkdir(dataDir, { recursive: true, mode: 0o700 }).catch((error) => {
-    throw new Misconfiguration(
-      `The data directory cannot be made: ${messageOf(error)}.`,
-      'Give another with --data-dir.',
-    );
-  });
+  await makeDataDir(dataDir);
   const { prefix } = loaded.workflow.settings.redis;
   const { redis, health } = await openRedis(loaded, { dataDir, env, log }, closers);
   const queue = closers.add(new BullQueue(redis, prefix, log));
@@ -94,6 +87,8 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
     log,
   };
 
+  if (await runs.isPaused()) log.warn({}, 'All runs are paused. Run `drover resume` to let them go on.');
+
   const { server } = workflow.current.settings;
   const listenOn = async (port: number) => closers.add(await listen(options.host ?? server.host, port));
   const control = role === 'worker' ? null : await prepareControl(base, await listenOn(port ?? server.port), closers);
@@ -111,12 +106,4 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   if (role !== 'control') closers.add(wireWorker(base));
   probe?.serve(healthRoutes(() => health.outage()));
   return { control, queue, log, close: () => closers.close() };
-}
-
-async function loadOrRefuse(file: string, env: NodeJS.ProcessEnv): Promise<{ loaded: Loaded; warnings: string[] }> {
-  const { diagnostics, loaded } = await loadWorkflow(file, { env });
-  const lines = diagnostics.map(formatDiagnostic);
-  if (loaded) return { loaded, warnings: lines };
-  const message = `${file} has ${plural(diagnostics.filter(isError).length, 'error')}.`;
-  throw new Misconfiguration(message, 'Nothing was started.', { output: lines.join('\n') });
 }
