@@ -39,6 +39,11 @@ export interface Issue {
   updatedAt: number;
 }
 
+/** An issue that another is a part of, or that had to come before it. */
+export interface Relative extends Pick<Issue, 'identifier' | 'title' | 'description'> {
+  relation: 'parent' | 'blocker';
+}
+
 export interface Person {
   /** For display. */
   name: string;
@@ -63,6 +68,10 @@ export interface Comment {
 
 export function sameName(a: string, b: string): boolean {
   return a.trim().toLowerCase() === b.trim().toLowerCase();
+}
+
+export function hasRole(column: string, columns: Columns): boolean {
+  return Object.values(columns).some((named) => sameName(named, column));
 }
 
 /** What the card's position means, or `unmapped` for a column that Drover has no use for. */

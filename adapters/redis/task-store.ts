@@ -249,6 +249,10 @@ export class RedisTaskStore implements TaskStore {
     return saved === 1;
   }
 
+  async keepFile(id: string, name: string, bytes: Uint8Array): Promise<void> {
+    await untilAccepted(this.redis, () => this.redis.hset(this.keys.files(id), name, Buffer.from(bytes)));
+  }
+
   idOf(identifier: string): Promise<string | null> {
     return this.redis.hget(this.keys.identifiers, identifier.toLowerCase());
   }

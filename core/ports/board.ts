@@ -1,4 +1,4 @@
-import type { Comment, Issue, Person } from '../issue.ts';
+import type { Columns, Comment, Issue, Person, Relative } from '../issue.ts';
 
 export interface BoardChanges {
   /** May repeat issues from earlier polls. Those in `recheck` are always here or in `gone`. */
@@ -28,6 +28,13 @@ export interface Board {
   issuesWithComment(key: string, columns: readonly string[]): Promise<Issue[]>;
   /** The whole thread, oldest first. */
   comments(issueId: string): Promise<Comment[]>;
+  /** The parent, and then the blockers, finished or not. */
+  relatives(issueId: string): Promise<Relative[]>;
+  /**
+   * A file that was uploaded to the board. Null, with no request made, for an address anywhere else: an issue's text
+   * must not send the board's key, or Drover itself, where it likes. Throws a `Refusal` past `maxBytes`.
+   */
+  upload(url: string, maxBytes: number): Promise<Uint8Array | null>;
   /** Who put the card in its present column, or null when the board cannot tell. */
   lastMover(issueId: string): Promise<Person | null>;
   /** Returns the issue as it is afterwards. With `from`, a card that has left that column stays where it is. */
@@ -37,6 +44,13 @@ export interface Board {
   /** Shows that a comment was received, where the board has reactions. */
   ensureReceipt(issueId: string, commentId: string): Promise<void>;
   ensureLink(issueId: string, link: { url: string; title: string }): Promise<void>;
+  /** Files the issue with this key beside another, in a column that has no role. One that exists stays as it is. */
+  ensureFollowUp(
+    issueId: string,
+    key: string,
+    fields: Pick<Issue, 'title' | 'description'>,
+    columns: Columns,
+  ): Promise<Issue>;
 }
 
 export interface IssueFields {

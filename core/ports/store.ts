@@ -47,6 +47,8 @@ export interface TaskStore {
    * gives a new spec has started. If news came in meanwhile, the task stays due.
    */
   save(from: StoredTask, decision: Decision): Promise<boolean>;
+  /** For `RunLease.file`. */
+  keepFile(taskId: string, name: string, bytes: Uint8Array): Promise<void>;
   /** Whatever its case. */
   idOf(identifier: string): Promise<string | null>;
   /** Ids of tasks, newest first. `next` is the cursor for the following page, which new tasks do not shift. */

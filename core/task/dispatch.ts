@@ -3,9 +3,11 @@ import { limitInTheWay } from '../run/budget.ts';
 import type { RunSpec } from '../run/spec.ts';
 import type { RepoSettings } from '../settings.ts';
 import { branchName } from '../text/branch-name.ts';
+import { plural } from '../text/format.ts';
 import { budgetNotice } from '../text/notices.ts';
 import { chooseAgent, chooseRepo, limitsOf, mustPlanFirst } from './choices.ts';
 import { type Draft, digest } from './draft.ts';
+import { LONGEST_TEXT } from './limits.ts';
 import { openPull, type State } from './task.ts';
 import { failOnRefusal, waitFor } from './transitions.ts';
 
@@ -81,6 +83,10 @@ function basisOf({ facts }: Draft): string {
 function createRun(draft: Draft, purpose: RunSpec['purpose']): void {
   const { task, settings } = draft;
   const { issue, workflow, nonce } = draft.facts;
+  if (issue.description.length > LONGEST_TEXT) {
+    const fix = 'Shorten it, and put long text in a file in the repository.';
+    throw new Refusal(`The issue's description is longer than ${plural(LONGEST_TEXT, 'character')}.`, fix);
+  }
   const repo = repoOf(draft);
   const branch = task.work?.branch ?? branchName(workflow, issue, task.merges + 1);
   const earlierRuns = task.runs.filter((id) => id !== task.run?.id);

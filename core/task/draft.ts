@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { Person } from '../issue.ts';
+import type { Issue, Person, Relative } from '../issue.ts';
 import { NO_SPEND } from '../run/budget.ts';
-import type { Note } from '../run/journal.ts';
+import type { ImageRef, Note } from '../run/journal.ts';
 import type { RunSpec } from '../run/spec.ts';
 import type { Settings, Workflow } from '../settings.ts';
 import type { Effect, PullChange } from './effect.ts';
@@ -14,6 +14,10 @@ export interface Facts extends TaskRecord {
   nonce: string;
   /** Who moved the card, where `mustKnowMover` asks for that. */
   mover: Person | null;
+  /** Where `mustKnowRelatives` asks for them. */
+  relatives?: Relative[];
+  /** Those of `imagesToFetch` that the board holds, by address. */
+  images?: Map<string, ImageRef | { problem: string }>;
 }
 
 /** What to save, all at once. */
@@ -36,6 +40,10 @@ export function digest(...parts: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
 }
 
+export function briefOf({ title, description }: Issue): string {
+  return digest(title, description);
+}
+
 /** Tells what one workflow left on a board or a forge from what another did, when they share those. */
 export function markOf({ redis, tracker }: Settings): string {
   return digest(redis.prefix, tracker.columns.ready.toLowerCase()).slice(0, 8);
@@ -51,7 +59,8 @@ export class Draft {
   constructor(facts: Facts) {
     this.facts = facts;
     this.settings = facts.workflow.settings;
-    this.task = facts.task ? structuredClone(facts.task) : newTask(markOf(this.settings));
+    // A task that an earlier version stored may lack fields, which then start as a new task's do.
+    this.task = { ...newTask(markOf(this.settings)), ...structuredClone(facts.task) };
     this.decision = {
       task: this.task,
       heard: 0,

@@ -1,15 +1,17 @@
-import { type Outcome, type Report, verificationOf } from '../run/outcome.ts';
+import { type Outcome, type Progress, type Report, verificationOf } from '../run/outcome.ts';
 import { threadReply } from '../text/evidence.ts';
 import {
   approvalNotice,
   failureNotice,
+  followUpIssue,
   noChangesNotice,
   outageNotice,
   planNotice,
   questionNotice,
   unverifiedPushNotice,
 } from '../text/notices.ts';
-import type { Draft } from './draft.ts';
+import { type Draft, digest } from './draft.ts';
+import { MOST_FOLLOW_UPS } from './limits.ts';
 import { type ActiveRun, type Cause, moveHead, openPull, type Work } from './task.ts';
 import { fail, start, waitFor } from './transitions.ts';
 
@@ -22,8 +24,7 @@ export function followRun(draft: Draft): void {
   const { task, facts } = draft;
   const { run, state, work } = task;
   if (!run || !work) return;
-  task.plan = facts.progress?.plan ?? task.plan;
-  if (facts.progress) task.refusedHosts = facts.progress.refusedHosts ?? [];
+  if (facts.progress) takeProgress(draft, facts.progress);
 
   if (!facts.outcome) {
     if (facts.progress && state.phase === 'queued') task.state = { phase: 'running', cause: state.cause, answer: null };
@@ -40,6 +41,23 @@ export function followRun(draft: Draft): void {
   // A comment that came too late for the run may well be the answer that the task now waits for.
   const { lastSteering } = task.notes;
   if (task.state.phase === 'waiting' && lastSteering >= run.firstNote && !draft.hasRead(lastSteering)) start(draft);
+}
+
+function takeProgress(draft: Draft, { plan, refusedHosts = [], followUps = [] }: Progress): void {
+  const { task, facts } = draft;
+  task.plan = plan ?? task.plan;
+  task.refusedHosts = refusedHosts;
+  for (const followUp of followUps) {
+    const name = digest(followUp.title.trim().toLowerCase());
+    if (task.followUps.includes(name) || task.followUps.length >= MOST_FOLLOW_UPS) continue;
+    task.followUps.push(name);
+    draft.owe({
+      service: 'board',
+      kind: 'follow_up',
+      key: `follow-up-${name}`,
+      ...followUpIssue(followUp, facts.issue),
+    });
+  }
 }
 
 function reportLongOutage(draft: Draft, run: ActiveRun): void {

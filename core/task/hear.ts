@@ -1,8 +1,11 @@
 import { isAllowed, type Person } from '../issue.ts';
 import { readComment } from '../text/commands.ts';
+import { clip } from '../text/markdown.ts';
 import { commentNote, editNote, feedbackNote } from '../text/notes.ts';
-import { breakerNotice, UNKNOWN_COMMAND_NOTICE } from '../text/notices.ts';
-import { type Draft, digest } from './draft.ts';
+import { breakerNotice, longCommentNotice, longThreadNotice, UNKNOWN_COMMAND_NOTICE } from '../text/notices.ts';
+import { illustrated, tellBackground } from './background.ts';
+import { briefOf, type Draft } from './draft.ts';
+import { LONGEST_TEXT, LONGEST_THREAD } from './limits.ts';
 import { obey } from './obey.ts';
 import { type Incoming, isLive, isNew } from './task.ts';
 import { start } from './transitions.ts';
@@ -69,7 +72,17 @@ export function resumeIfUnread(draft: Draft): void {
   if (state.phase === 'review' && !draft.hasRead(notes.lastSteering)) draft.queue('person');
 }
 
-/** Takes in one thing that a person said. Words of an allowed person always reach the inbox. */
+/** Returns the number of the note, or null once the thread has passed its limit, which is said once. */
+function passOn(draft: Draft, { note, body }: Remark): number | null {
+  const { heard } = draft.task;
+  const hadRoom = heard.characters <= LONGEST_THREAD;
+  heard.characters += note.length;
+  if (heard.characters <= LONGEST_THREAD) return draft.tell(illustrated(draft, note, body));
+  if (hadRoom) draft.alert('The thread is too long for the agent.', longThreadNotice(LONGEST_THREAD));
+  return null;
+}
+
+/** Takes in one thing that a person said. Words of an allowed person reach the inbox, or are refused aloud. */
 export function hear(draft: Draft, incoming: Incoming): void {
   const { task } = draft;
   draft.decision.heard++;
@@ -80,6 +93,11 @@ export function hear(draft: Draft, incoming: Incoming): void {
   const onPull = incoming.source === 'pull_request';
   const remark = remarkOf(incoming, draft.facts.pull?.state === 'open');
   if (!isAllowed(remark.author, draft.settings.permissions.people)) return;
+  const answer = (text: string) => (onPull ? draft.reply(null, text) : draft.comment(text));
+  if (remark.body.length > LONGEST_TEXT) {
+    if (!breakerIsOpen(draft)) answer(longCommentNotice(LONGEST_TEXT));
+    return;
+  }
 
   const inlineBodies = onPull && incoming.feedback.kind === 'review' ? incoming.feedback.comments : [];
   const reading = readComment(remark.body);
@@ -88,7 +106,7 @@ export function hear(draft: Draft, incoming: Incoming): void {
   const isCommandOnly = !reading.hasProse && remark.threads.length === 0;
   const isBareRequest = onPull && isRequest && remark.body.trim() === '';
   const hasWords = !isCommandOnly || isBareRequest;
-  const note = hasWords || reading.hasUnknownCommand ? draft.tell({ from: 'person', text: remark.note }) : null;
+  const note = hasWords || reading.hasUnknownCommand ? passOn(draft, remark) : null;
 
   // The thread from before the first start is context. It needs no answer, and only its settings still apply.
   if (isNew(task)) {
@@ -103,7 +121,6 @@ export function hear(draft: Draft, incoming: Incoming): void {
     return;
   }
 
-  const answer = (text: string) => (onPull ? draft.reply(null, text) : draft.comment(text));
   if (reading.hasUnknownCommand) answer(UNKNOWN_COMMAND_NOTICE);
   for (const command of reading.commands) obey(draft, command, answer);
   if (note !== null && hasWords && (mentions || remark.weight !== 'aside')) steer(draft, note, isRequest);
@@ -123,10 +140,14 @@ export function hear(draft: Draft, incoming: Incoming): void {
 export function hearEdits(draft: Draft): void {
   const { task } = draft;
   const { issue } = draft.facts;
-  const brief = digest(issue.title, issue.description);
+  const brief = briefOf(issue);
   if (brief === task.brief || issue.updatedAt < task.card.updatedAt) return;
   task.brief = brief;
-  if (task.runs.length === 0) return;
-  const note = draft.tell({ from: 'person', text: editNote(issue) });
+  if (task.runs.length === 0) {
+    tellBackground(draft);
+    return;
+  }
+  const text = clip(editNote(issue), LONGEST_TEXT);
+  const note = draft.tell(illustrated(draft, text, issue.description));
   if (task.state.phase === 'queued' || task.state.phase === 'running') task.notes.lastSteering = note;
 }

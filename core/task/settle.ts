@@ -1,6 +1,6 @@
 import type { MergeResult } from '../ports/forge.ts';
 import type { PullRequest } from '../pull-request.ts';
-import { DEQUEUED_NOTICE, mergeBlockedNotice, refusedNotice } from '../text/notices.ts';
+import { DEQUEUED_NOTICE, followUpNotice, mergeBlockedNotice, refusedNotice } from '../text/notices.ts';
 import { type Decision, Draft, digest, type Facts } from './draft.ts';
 import type { Effect, EffectResult } from './effect.ts';
 import { positionOf } from './position.ts';
@@ -27,6 +27,8 @@ export function settle(facts: Facts, effect: Effect, result: EffectResult): Deci
     const position = positionOf(result.issue, draft.settings.tracker);
     // A required label that came off during the move is a person's doing, and still to be acted on.
     if (position !== 'unmapped') draft.accountForCard(position, result.issue.updatedAt);
+  } else if (result.kind === 'filed') {
+    draft.comment(followUpNotice(result.issue));
   } else if (result.kind === 'opened' && effect.kind === 'open') {
     takePull(draft, result.pull, effect.content.section);
   } else if (result.kind === 'merge') {
@@ -75,5 +77,7 @@ function takeRefusal(draft: Draft, effect: Effect, { message, fix }: { message: 
   if (effect.kind === 'open') fail(draft, { code: 'pull_request_failed', message, fix, output: null });
   else if (effect.kind === 'merge') takeMerge(draft, { kind: 'blocked', why: `${message} ${fix}` });
   // A board that refuses a comment would refuse the one about it too, and a receipt is not worth one.
-  else if (effect.kind === 'column' || effect.service === 'forge') draft.comment(refusedNotice(effect, message, fix));
+  else if (effect.kind === 'column' || effect.kind === 'follow_up' || effect.service === 'forge') {
+    draft.comment(refusedNotice(effect, message, fix));
+  }
 }

@@ -103,7 +103,11 @@ export interface Task {
   plan: PlanStep[];
   planApproved: boolean;
   /** What the gateway has refused in the latest run. */
-  refusedHosts?: string[];
+  refusedHosts: string[];
+  /** Digests of the titles of the issues that the agent has filed. */
+  followUps: string[];
+  /** What people's words have brought the agent so far: characters of text, and images by their addresses' digests. */
+  heard: { characters: number; images: string[] };
   grants: string[];
   /** What people set by command. `extraTokens` is on top of `budget.issue_tokens`. */
   overrides: { usd: number | null; extraTokens: number; model: string | null };
@@ -180,6 +184,9 @@ export function newTask(mark: string): Task {
     owed: [],
     plan: [],
     planApproved: false,
+    refusedHosts: [],
+    followUps: [],
+    heard: { characters: 0, images: [] },
     grants: [],
     overrides: { usd: null, extraTokens: 0, model: null },
     exchange: { count: 0, spokeAt: 0, answered: true },

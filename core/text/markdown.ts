@@ -17,6 +17,17 @@ export function blocksOf(markdown: string): Token[] {
   }
 }
 
+/** The address of each image, whether in Markdown or in an `img` tag. */
+export function imageAddresses(markdown: string): string[] {
+  const addresses: string[] = [];
+  walkTokens(blocksOf(markdown), (token) => {
+    if (token.type === 'image') addresses.push(token.href);
+    if (token.type !== 'html') return;
+    for (const [, address = ''] of token.raw.matchAll(/<img\s[^<>]*?\bsrc=["']([^"'<>]+)/gi)) addresses.push(address);
+  });
+  return addresses;
+}
+
 export function codeSpan(text: string): string {
   const line = withoutMarkers(text).replace(/\s*[\r\n]\s*/g, ' ');
   const ticks = '`'.repeat(longestRunOfBackticks(line) + 1);

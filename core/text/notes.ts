@@ -1,13 +1,16 @@
 /** What the agent reads in its inbox. People's words are passed on as they wrote them. */
 
-import type { Comment, Issue } from '../issue.ts';
+import type { Comment, Issue, Relative } from '../issue.ts';
 import type { CiFailure, Feedback, InlineComment } from '../pull-request.ts';
 import type { ApprovalRequest } from '../run/outcome.ts';
+import { isForAction } from '../run/permissions.ts';
 import { shortSha } from './format.ts';
 import { clip, codeBlock, paragraphs } from './markdown.ts';
 
 const SHOWN_CI_FAILURES = 5;
 const HUNK_LENGTH = 2_000;
+const RELATIVE_LENGTH = 6_000;
+const SHOWN_RELATIVES = 10;
 
 export const PLAN_APPROVED_NOTE = 'Your plan is approved. You can change files now: carry it out, then call `finish`.';
 
@@ -17,6 +20,20 @@ export const UNKNOWN_OUTCOME =
   'This call was cut short after it had used the network, and was not run again. What it did there is unknown, and its changes to files are undone. Find out before you repeat it.';
 
 export const CONFLICT_NOTE = 'The pull request conflicts with its base branch, so the base must be merged into it.';
+
+export const IMAGES_NOTE = "These images are in the issue's description.";
+
+export function relativesNote(relatives: readonly Relative[]): string {
+  const section = ({ relation, identifier, title, description }: Relative) =>
+    paragraphs(
+      `## ${relation === 'parent' ? 'Parent' : 'Blocker'} ${identifier}: ${title}`,
+      clip(description, RELATIVE_LENGTH),
+    );
+  return paragraphs(
+    'For background only: these issues are linked to yours. They are not your task. Blockers are finished before yours starts.',
+    ...relatives.slice(0, SHOWN_RELATIVES).map(section),
+  );
+}
 
 export function commentNote({ author, body }: Comment, edited: boolean): string {
   return `${author.name} ${edited ? 'edited their comment on the issue. It now reads' : 'commented on the issue'}:\n\n${body}`;
@@ -59,5 +76,8 @@ export function ciNote(sha: string, failures: readonly CiFailure[]): string {
 
 export function deniedNote(requests: readonly ApprovalRequest[]): string {
   const actions = requests.map(({ action, subject }) => `- ${action} ${subject}`).join('\n');
-  return `A person denied this:\n\n${actions}\n\nUndo it and do the task another way, or \`ask\` what is wanted.`;
+  const remedy = requests.some(isForAction)
+    ? 'It was not run. Do the task without it'
+    : 'Undo it and do the task another way';
+  return `A person denied this:\n\n${actions}\n\n${remedy}, or \`ask\` what is wanted.`;
 }

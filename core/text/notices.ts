@@ -1,14 +1,15 @@
 /** The comments that Drover posts when a person should know something. Each says what happened and what to do. */
 
-import type { Columns, Person } from '../issue.ts';
+import type { Columns, Issue, Person } from '../issue.ts';
 import type { CiFailure } from '../pull-request.ts';
 import type { Spend, SpendLimits } from '../run/budget.ts';
-import { type ApprovalRequest, type Evidence, type Failure, verificationOf } from '../run/outcome.ts';
+import { type ApprovalRequest, type Evidence, type Failure, type FollowUp, verificationOf } from '../run/outcome.ts';
+import { isForAction } from '../run/permissions.ts';
 import type { Effect } from '../task/effect.ts';
 import type { Work } from '../task/task.ts';
 import { COMMAND_LIST } from './commands.ts';
 import { count, dollars, plural, shortSha, utcMinute } from './format.ts';
-import { clip, codeBlock, codeSpan, inertLine, inertQuote, paragraphs } from './markdown.ts';
+import { clip, codeBlock, codeSpan, inert, inertLine, inertQuote, paragraphs } from './markdown.ts';
 
 const AGENT_TEXT_LENGTH = 20_000;
 const OUTPUT_LENGTH = 4_000;
@@ -56,7 +57,22 @@ export function planNotice(plan: string): string {
   );
 }
 
+/** What a person approves must hold nothing that they cannot see, such as a mark that reverses the text. */
+function withNothingHidden(text: string): string {
+  return text.replace(/[^\P{C}\n\t]|[^\P{Z} ]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
+}
+
+function actionNotice({ action, subject }: ApprovalRequest): string {
+  return paragraphs(
+    `**The agent needs approval to ${action === 'run' ? 'run this command' : 'make this tool call'}:**`,
+    codeBlock(withNothingHidden(subject), action === 'run' ? 'sh' : ''),
+    'Comment `@drover approve` to allow exactly this, once, or `@drover deny`.',
+  );
+}
+
 export function approvalNotice(requests: readonly ApprovalRequest[]): string {
+  const action = requests.find(isForAction);
+  if (action) return actionNotice(action);
   const lines = requests.slice(0, LISTED_REQUESTS).map(({ action, subject }) => `- ${action} ${codeSpan(subject)}`);
   if (requests.length > lines.length) lines.push(`- and ${count(requests.length - lines.length)} more`);
   return paragraphs(
@@ -182,7 +198,34 @@ export function notAllowedNotice(mover: Person | null): string {
   );
 }
 
+export function followUpIssue({ title, description }: FollowUp, origin: Issue): FollowUp {
+  const credit = `Filed by Drover's agent while it worked on ${origin.url ?? origin.identifier}. No person has checked it.`;
+  return {
+    title: inertLine(title),
+    description: paragraphs(inert(clip(description, AGENT_TEXT_LENGTH)), `*${credit}*`),
+  };
+}
+
+export function followUpNotice({ identifier, title, url }: Issue): string {
+  return `**The agent filed a follow-up** in the backlog: ${url ?? identifier} ${inertLine(title)}\n\nNothing starts on it until a person makes it ready.`;
+}
+
+export function longCommentNotice(limit: number): string {
+  return paragraphs(
+    `**Drover did not read a comment,** because it is longer than ${plural(limit, 'character')}.`,
+    'Post the part that matters, or put the text in a file on the branch.',
+  );
+}
+
+export function longThreadNotice(limit: number): string {
+  return paragraphs(
+    `**Comments here no longer reach the agent,** because together they are longer than ${plural(limit, 'character')}.`,
+    'Commands still work. For more work, file a new issue that sums this one up.',
+  );
+}
+
 export function refusedNotice(effect: Effect, message: string, fix: string): string {
-  const what = effect.kind === 'column' ? 'move this card' : 'update the pull request';
+  const onBoard = effect.kind === 'follow_up' ? `file the follow-up ${codeSpan(effect.title)}` : 'move this card';
+  const what = effect.service === 'board' ? onBoard : 'update the pull request';
   return paragraphs(`**Drover could not ${what}.** ${inertLine(message)}`, inertLine(fix));
 }

@@ -1,4 +1,5 @@
 import type { Progress } from '../run/outcome.ts';
+import { isForAction } from '../run/permissions.ts';
 import type { Settings } from '../settings.ts';
 import { type Hold, isLive, type StopReason, type Task, type TaskRecord, type Wait } from '../task/task.ts';
 import { plural } from './format.ts';
@@ -49,7 +50,9 @@ export function describeWait(wait: Wait, settings: Settings): Standing {
     case 'approval':
       return {
         code,
-        reason: 'The finished work needs approval.',
+        reason: wait.requests.some(isForAction)
+          ? "The agent's next action needs approval."
+          : 'The finished work needs approval.',
         next: 'Comment `@drover approve` or `@drover deny`.',
       };
     case 'budget':
@@ -77,12 +80,20 @@ export function describeWait(wait: Wait, settings: Settings): Standing {
   }
 }
 
-export function standingOf(task: Task, news: Pick<TaskRecord, 'progress' | 'outage'>, settings: Settings): Standing {
+export function standingOf(
+  task: Task,
+  news: Pick<TaskRecord, 'progress' | 'outage' | 'paused'>,
+  settings: Settings,
+): Standing {
   const { progress } = news;
   const { state } = task;
   const { ready, merging } = settings.tracker.columns;
   const isOwedToForge = task.effects.some(({ service }) => service === 'forge');
   const outage = (task.run && progress?.outage) || (isOwedToForge && task.outages.forge) || news.outage;
+  if (news.paused && task.run) {
+    const next = 'The work is kept, and goes on when the operator runs `drover resume`.';
+    return { code: 'paused', reason: 'The operator has paused all runs.', next };
+  }
   // What a person is needed for must not be hidden behind something that will pass.
   if (outage && isLive(task) && state.phase !== 'waiting') {
     return { code: 'outage', reason: outage.message, next: 'Drover keeps trying, and goes on by itself.' };

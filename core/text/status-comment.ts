@@ -3,7 +3,7 @@ import type { Settings } from '../settings.ts';
 import { limitsOf } from '../task/choices.ts';
 import type { Phase, Task, TaskRecord } from '../task/task.ts';
 import { count, dollars, plural, shortSha, utcMinute } from './format.ts';
-import { inertLine, paragraphs } from './markdown.ts';
+import { codeBlock, codeSpan, inertLine, paragraphs } from './markdown.ts';
 import { standingOf } from './standing.ts';
 
 const PHASES: Record<Phase, string> = {
@@ -34,6 +34,17 @@ function pullLine({ work }: Task): string | null {
   return `**Pull request:** ${url} (${state === 'open' ? detail : state})`;
 }
 
+/** The agent chose these names, so they stay in code, where nothing makes a link of them. */
+function refusals({ refusedHosts }: Task, { permissions }: Settings): string | null {
+  const hosts = refusedHosts.filter((host) => !permissions.network.includes(host));
+  if (hosts.length === 0) return null;
+  const entries = [...permissions.network, ...hosts].map((entry) => JSON.stringify(entry)).join(', ');
+  return paragraphs(
+    `**Refused:** the sandbox tried to reach ${hosts.map(codeSpan).join(', ')}. If that should be allowed, put this line under \`permissions\` in the workflow. It holds from the next run.`,
+    codeBlock(`network: [${entries}]`, 'yaml'),
+  );
+}
+
 function costLine({ task, usage }: Subject, settings: Settings): string {
   const limits = limitsOf(task, settings);
   const tokens = usage.inputTokens + usage.outputTokens;
@@ -46,12 +57,13 @@ function costLine({ task, usage }: Subject, settings: Settings): string {
 
 /** The one comment that tells a task's state. `headline` changes only when more than the figures have. */
 export function statusComment(subject: Subject, settings: Settings) {
-  const { task, progress, outage } = subject;
-  const { reason, next } = standingOf(task, { progress, outage: outage?.showsOnCard ? outage : null }, settings);
+  const { task, outage } = subject;
+  const { reason, next } = standingOf(task, { ...subject, outage: outage?.showsOnCard ? outage : null }, settings);
   const headline = paragraphs(
     `**Drover: ${PHASES[task.state.phase]}.** ${inertLine(reason)}`,
     checklist(task.plan),
     pullLine(task),
+    refusals(task, settings),
   );
   return {
     headline: [headline, task.overrides, task.run?.id],

@@ -24,9 +24,19 @@ export async function perform(effect: Effect, context: EffectContext): Promise<E
   return DONE;
 }
 
-async function performOnBoard(effect: Extract<Effect, { service: 'board' }>, context: EffectContext) {
+async function performOnBoard(
+  effect: Extract<Effect, { service: 'board' }>,
+  context: EffectContext,
+): Promise<EffectResult> {
   const board = context.outside.board();
   if (effect.kind === 'column') return moveCard(effect.role, context);
+  if (effect.kind === 'follow_up') {
+    const { key, title, description } = effect;
+    return {
+      kind: 'filed',
+      issue: await board.ensureFollowUp(context.issueId, key, { title, description }, context.tracker.columns),
+    };
+  }
   if (effect.kind === 'comment') await board.ensureComment(context.issueId, effect.key, effect.body);
   else if (effect.kind === 'receipt') await board.ensureReceipt(context.issueId, effect.commentId);
   else await board.ensureLink(context.issueId, { url: effect.url, title: effect.title });

@@ -7,12 +7,12 @@ import type { StoredTask, TaskStore } from '../../core/ports/store.ts';
 import { decide } from '../../core/task/decide.ts';
 import { type Decision, Draft, type Facts } from '../../core/task/draft.ts';
 import type { Effect, EffectResult } from '../../core/task/effect.ts';
-import { mustKnowMover } from '../../core/task/position.ts';
 import { settle } from '../../core/task/settle.ts';
 import type { Task } from '../../core/task/task.ts';
 import { standingOf } from '../../core/text/standing.ts';
 import { backoffMs, pause } from '../../support/backoff.ts';
 import type { ControlParts } from '../control-parts.ts';
+import { withLookUps } from './look-ups.ts';
 import { perform } from './perform.ts';
 
 const SWEEP_MS = 500;
@@ -60,7 +60,7 @@ async function reconcile(parts: ControlParts, taskId: string, signal: AbortSigna
   while (!signal.aborted) {
     const stored = await store.load(taskId);
     if (!stored) return;
-    const decision = decide(await factsWithMover(parts, stored));
+    const decision = decide(await withLookUps(parts, factsOf(parts, stored)));
     if (!(await store.save(stored, decision))) continue;
     const { task } = decision;
     logChange(parts, stored, decision);
@@ -104,12 +104,6 @@ function factsOf({ workflow, clock }: ControlParts, stored: StoredTask): Facts {
     nonce: randomBytes(3).toString('hex'),
     mover: null,
   };
-}
-
-async function factsWithMover(parts: ControlParts, stored: StoredTask): Promise<Facts> {
-  const facts = factsOf(parts, stored);
-  if (!mustKnowMover(stored, facts.workflow.settings)) return facts;
-  return { ...facts, mover: await parts.outside.board().lastMover(stored.issue.id) };
 }
 
 async function attempt(parts: ControlParts, stored: StoredTask, task: Task, effect: Effect): Promise<EffectResult> {

@@ -1,15 +1,18 @@
 import { Refusal } from '../../../core/errors.ts';
-import { type Comment, type Issue, type Person, sameName } from '../../../core/issue.ts';
+import { type Columns, type Comment, type Issue, type Person, type Relative, sameName } from '../../../core/issue.ts';
 import type { Board, BoardChanges } from '../../../core/ports/board.ts';
 import { suggest } from '../../../support/spelling.ts';
 import { LinearApi, type LinearOptions, Rejection } from './api.ts';
 import { CommentWriter } from './comment-writer.ts';
 import { COMMENTS, type CommentNode, toComments } from './comments.ts';
+import { fileFollowUp } from './follow-up.ts';
 import { ISSUE_FRAGMENT, ISSUES, type IssueNode, isOnBoard, toIssue } from './issues.ts';
 import { findLastMover } from './last-mover.ts';
 import { isUuid, ownId } from './own-ids.ts';
 import { pollBoard } from './poll.ts';
+import { findRelatives } from './relatives.ts';
 import { type LinearSettings, resolveScope, resolveScopeAndColumns, type Scope } from './scope.ts';
+import { downloadUpload } from './uploads.ts';
 
 // Columns are read with the issue each time: their ids differ by team, and people add and rename them.
 const ISSUE = `
@@ -44,12 +47,14 @@ interface IssueWithColumns extends IssueNode {
 /** A Linear team or project as a board. Its columns are workflow states. */
 export class LinearBoard implements Board {
   readonly #settings: LinearSettings;
+  readonly #options: LinearOptions;
   readonly #api: LinearApi;
   readonly #commentWriter: CommentWriter;
   #resolving: Promise<Scope> | undefined;
 
   constructor(options: LinearOptions & { settings: LinearSettings }) {
     this.#settings = options.settings;
+    this.#options = options;
     this.#api = new LinearApi(options);
     this.#commentWriter = new CommentWriter(this.#api);
   }
@@ -88,6 +93,14 @@ export class LinearBoard implements Board {
     return toComments(await this.#api.all<CommentNode>(COMMENTS, { filter, orderBy: 'createdAt' }));
   }
 
+  async relatives(issueId: string): Promise<Relative[]> {
+    return isUuid(issueId) ? findRelatives(this.#api, issueId) : [];
+  }
+
+  upload(url: string, maxBytes: number): Promise<Uint8Array | null> {
+    return downloadUpload(this.#options, url, maxBytes);
+  }
+
   async lastMover(issueId: string): Promise<Person | null> {
     return isUuid(issueId) ? findLastMover(this.#api, issueId) : null;
   }
@@ -120,6 +133,15 @@ export class LinearBoard implements Board {
 
   async ensureLink(issueId: string, { url, title }: { url: string; title: string }): Promise<void> {
     await this.#api.request(LINK, { issueId, url, title });
+  }
+
+  ensureFollowUp(
+    issueId: string,
+    key: string,
+    fields: Pick<Issue, 'title' | 'description'>,
+    columns: Columns,
+  ): Promise<Issue> {
+    return fileFollowUp(this.#api, { ...fields, id: ownId('issue', issueId, key), originId: issueId }, columns);
   }
 
   /** Resolved on first use, and again after a failure, since Linear may have been down when Drover started. */

@@ -4,10 +4,13 @@ import { Refusal } from '../../../core/errors.ts';
 import {
   BUILT_IN_COLUMN_NAMES,
   BUILT_IN_COLUMNS,
+  type Columns,
   type Comment,
+  hasRole,
   type Issue,
   OPERATOR,
   type Person,
+  type Relative,
   sameName,
 } from '../../../core/issue.ts';
 import type { BoardChanges, BuiltInBoard, Card, CardComment, IssueFields } from '../../../core/ports/board.ts';
@@ -63,6 +66,22 @@ export class LocalBoard implements BuiltInBoard {
     return thread.filter((comment) => comment.author !== DROVER).map(toComment);
   }
 
+  async relatives(issueId: string): Promise<Relative[]> {
+    const [record] = await this.#records.issues([issueId]);
+    const blockers = await this.#records.issues(record?.blockerIds ?? []);
+    return blockers.map(({ identifier, title, description }) => ({
+      relation: 'blocker',
+      identifier,
+      title,
+      description,
+    }));
+  }
+
+  /** It takes no uploads. */
+  async upload(): Promise<null> {
+    return null;
+  }
+
   /** Only the holder of Drover's token can edit this board. */
   async lastMover(issueId: string): Promise<Person | null> {
     return (await this.#exists(issueId)) ? OPERATOR : null;
@@ -77,8 +96,7 @@ export class LocalBoard implements BuiltInBoard {
 
   async ensureComment(issueId: string, key: string, body: string): Promise<void> {
     await this.#mustExist(issueId);
-    const id = createHash('sha256').update(`${issueId}:${key}`).digest('hex').slice(0, 32);
-    await this.#records.saveComment({ id, issueId, author: DROVER, body }, { reported: false });
+    await this.#records.saveComment({ id: idFor(issueId, key), issueId, author: DROVER, body }, { reported: false });
   }
 
   async ensureReceipt(issueId: string, commentId: string): Promise<void> {
@@ -89,6 +107,17 @@ export class LocalBoard implements BuiltInBoard {
   async ensureLink(issueId: string, link: { url: string; title: string }): Promise<void> {
     await this.#mustExist(issueId);
     await this.#records.saveLink(issueId, link.url, link.title);
+  }
+
+  async ensureFollowUp(
+    issueId: string,
+    key: string,
+    fields: Pick<Issue, 'title' | 'description'>,
+    columns: Columns,
+  ): Promise<Issue> {
+    const id = idFor(issueId, key);
+    const column = BUILT_IN_COLUMN_NAMES.find((name) => !hasRole(name, columns));
+    return (await this.issue(id)) ?? this.#toIssue(await this.#add(id, { ...fields, column }));
   }
 
   async cards(): Promise<Card[]> {
@@ -104,10 +133,7 @@ export class LocalBoard implements BuiltInBoard {
 
   async create(fields: Pick<IssueFields, 'title'> & Partial<IssueFields>): Promise<Card> {
     // Random, so that after Redis is wiped a new DRV-1 is not mistaken for the old one.
-    const id = randomUUID();
-    const { title, description = '', column = 'Backlog', labels = [], priority = null, blockedBy = [] } = fields;
-    const stored = await this.#toStored(id, { title, description, column, labels, priority, blockedBy });
-    return this.#toCard(await this.#records.saveIssue(id, stored));
+    return this.#toCard(await this.#add(randomUUID(), fields));
   }
 
   async update(identifier: string, fields: Partial<IssueFields>): Promise<Card | null> {
@@ -121,6 +147,14 @@ export class LocalBoard implements BuiltInBoard {
     if (issueId === null) return null;
     const comment = { id: randomUUID(), issueId, author: OPERATOR.name, body };
     return toCardComment(await this.#records.saveComment(comment, { reported: true }));
+  }
+
+  async #add(id: string, fields: Pick<IssueFields, 'title'> & Partial<IssueFields>): Promise<IssueRecord> {
+    const { title, description = '', column = 'Backlog', labels = [], priority = null, blockedBy = [] } = fields;
+    return this.#records.saveIssue(
+      id,
+      await this.#toStored(id, { title, description, column, labels, priority, blockedBy }),
+    );
   }
 
   async #exists(id: string): Promise<boolean> {
@@ -170,6 +204,10 @@ export class LocalBoard implements BuiltInBoard {
       comments: thread.map(toCardComment),
     };
   }
+}
+
+function idFor(issueId: string, key: string): string {
+  return createHash('sha256').update(`${issueId}:${key}`).digest('hex').slice(0, 32);
 }
 
 function columnNamed(name: string): string {

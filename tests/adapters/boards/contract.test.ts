@@ -47,6 +47,27 @@ describe.each([
     expect((await board.issue(id)).closed).toBe(closed);
   });
 
+  test('gives the blockers of an issue as its relatives, finished or not', async ({ board, person }) => {
+    const blocker = await person.create({ title: 'First', description: AWKWARD_TEXT, column: 'Done' });
+    const { id } = await person.create({ title: 'Second', blockedBy: [blocker.identifier] });
+    expect(await board.relatives(id)).toEqual([
+      { relation: 'blocker', identifier: blocker.identifier, title: 'First', description: AWKWARD_TEXT },
+    ]);
+    expect(await board.relatives(blocker.id)).toEqual([]);
+  });
+
+  test('files a follow-up once, where nothing starts, and leaves it to people', async ({ open, person, ready }) => {
+    const { id } = await person.create({ title: 'Origin', column: ready });
+    const fields = { title: 'Later', description: AWKWARD_TEXT };
+    const filed = await open().ensureFollowUp(id, 'a', fields, { ready });
+    expect(filed).toMatchObject({ ...fields, column: 'Backlog' });
+
+    await person.move(filed, ready);
+    expect(await open().ensureFollowUp(id, 'a', fields, { ready })).toMatchObject({ id: filed.id, column: ready });
+    const another = await open().ensureFollowUp(id, 'b', fields, { ready: 'Backlog' });
+    expect(another).toMatchObject({ column: ready, id: expect.not.stringMatching(filed.id) });
+  });
+
   test('only unfinished issues are blockers', async ({ board, person }) => {
     const blockers = [];
     for (const title of ['Done', 'Canceled', 'Open']) blockers.push(await person.create({ title }));

@@ -27,7 +27,18 @@ export function peopleOf(workspace) {
   const creditOf = (by = 'owner') => WITHOUT_ACCOUNT[by] ?? { ...NOBODY, user: userNamed(by) };
   const relations = (type, ids) => ids.map((id) => workspace.record({ type, issue: issueWith(id) }));
 
-  function asStored({ labels, priority, blockedBy, relatedTo, project, assignee, title, description, ...others }) {
+  function asStored({
+    labels,
+    priority,
+    blockedBy,
+    relatedTo,
+    project,
+    assignee,
+    parent,
+    title,
+    description,
+    ...others
+  }) {
     if (Object.keys(others).length > 0) throw new Error(`An issue has no field ${Object.keys(others)}`);
     const stored = {
       title,
@@ -37,6 +48,7 @@ export function peopleOf(workspace) {
       inverseRelations:
         (blockedBy ?? relatedTo) && relations('blocks', blockedBy ?? []).concat(relations('related', relatedTo ?? [])),
       project: project && projectNamed(project),
+      parent: parent && issueWith(parent),
       assignee: assignee && userNamed(assignee),
     };
     return Object.fromEntries(Object.entries(stored).filter(([, value]) => value !== undefined));
@@ -47,10 +59,9 @@ export function peopleOf(workspace) {
   }
 
   return {
-    /** Takes `title`, `description`, `labels`, `priority`, `blockedBy`, `relatedTo`, `project` and `assignee` too. */
+    /** Takes `title`, `description`, `labels`, `priority`, `blockedBy`, `relatedTo`, `parent`, `project` and `assignee` too. */
     createIssue({ team = 'ENG', column = 'Backlog', by, ...fields }) {
-      const stored = asStored(fields);
-      const issue = Object.assign(workspace.addIssue(stateOf(teamWith(team), column), creditOf(by)), stored);
+      const issue = workspace.addIssue(stateOf(teamWith(team), column), creditOf(by), asStored(fields));
       return { id: issue.id, identifier: issue.identifier };
     },
     move(id, column, { by } = {}) {
@@ -78,6 +89,14 @@ export function peopleOf(workspace) {
     editComment: (id, body) => workspace.changeComment(commentWith(id), body),
     deleteComment: (id) => workspace.deleteComment(commentWith(id).id),
 
+    issues: () =>
+      [...workspace.issues.values()].map(({ identifier, title, description, state, project }) => ({
+        identifier,
+        title,
+        description,
+        column: state.name,
+        project: project?.name,
+      })),
     /** `moves` holds each column that anyone has moved it to, and not the one in which it was created. */
     issue(id) {
       const issue = issueWith(id);

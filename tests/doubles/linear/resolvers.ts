@@ -29,6 +29,7 @@ export function rootOf(workspace, viewer) {
     ...plainView(issue),
     url: `https://linear.example/acme/issue/${issue.identifier}`,
     team: () => teamView(issue.team),
+    parent: () => issue.parent && issueView(issue.parent),
     creator: issue.credit.user,
     botActor: issue.credit.botActor,
     externalUserCreator: issue.credit.externalUser,
@@ -66,6 +67,15 @@ export function rootOf(workspace, viewer) {
       if (state.type === 'duplicate') throw invalidInput('The issue has no duplicate relation');
       workspace.changeIssue(issue, { state }, asViewer());
       return { issue: issueView(issue) };
+    }),
+
+    issueCreate: mutation(['id', 'teamId', 'stateId', 'projectId', 'title', 'description'], (input) => {
+      const { id, teamId, stateId, projectId, ...text } = input;
+      checkNewId('Issue', id, workspace.issues.has(id));
+      const state = workspace.states.find((each) => each.id === stateId) ?? fail(notFound('WorkflowState'));
+      if (state.team.id !== teamId) throw invalidInput('The state belongs to another team');
+      const project = workspace.projects.find((each) => each.id === projectId) ?? null;
+      return { issue: issueView(workspace.addIssue(state, asViewer(), { id, project, ...text })) };
     }),
 
     commentCreate: mutation(['id', 'issueId', 'body'], ({ id, issueId, body }) => {

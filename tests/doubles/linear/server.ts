@@ -34,6 +34,7 @@ export async function startLinear(options = {}) {
   const endpoint = new Endpoint(workspace, apiKey, application);
   const requests = [];
   const interceptors = [];
+  const uploads = new Map();
   let isDown = false;
 
   function takeInterceptor({ operation, fields }) {
@@ -42,6 +43,7 @@ export async function startLinear(options = {}) {
   }
 
   async function serve(request, response, body) {
+    if (uploads.has(request.url)) return serveUpload(request, response);
     const isSignIn = request.url.endsWith('/oauth/token');
     const { document, summary } = isSignIn ? { summary: { ...SIGN_IN } } : readRequest(body);
     requests.push(summary);
@@ -58,6 +60,11 @@ export async function startLinear(options = {}) {
     if (answer.refusedFor) summary.refusedFor = answer.refusedFor;
     if (drop) response.destroy();
     else send(response, answer);
+  }
+
+  function serveUpload({ url, headers }, response) {
+    if (headers.authorization === apiKey) response.end(uploads.get(url));
+    else response.writeHead(401).end();
   }
 
   function send(response, { status, headers, body }) {
@@ -95,6 +102,12 @@ export async function startLinear(options = {}) {
     /** The application's tokens: `issued`, `valid` and `expireAll()`. */
     tokens: application.tokens,
     ...peopleOf(workspace),
+    /** Returns the file's address, which needs the API key. */
+    upload(bytes) {
+      const path = `/uploads/${uploads.size}`;
+      uploads.set(path, bytes);
+      return `http://127.0.0.1:${server.address().port}${path}`;
+    },
 
     /**
      * Every request so far, answered or not, as `{operation, type, fields, variables}`. One that was turned away has

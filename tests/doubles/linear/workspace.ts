@@ -76,7 +76,7 @@ export class Workspace {
     return user;
   }
 
-  addIssue(state, credit) {
+  addIssue(state, credit, fields) {
     const { team } = state;
     const issue = this.record({
       identifier: `${team.key}-${++team.issueCount}`,
@@ -86,6 +86,7 @@ export class Workspace {
       state,
       credit,
       project: null,
+      parent: null,
       assignee: null,
       trashed: null,
       labels: [],
@@ -93,6 +94,7 @@ export class Workspace {
       history: [],
       attachments: [],
       moves: [],
+      ...fields,
     });
     this.issues.set(issue.id, issue);
     return issue;
