@@ -13,6 +13,7 @@ export async function build() {
   rmSync(join(root, STAMP), { force: true });
   await runStep('Compiling', process.execPath, ['node_modules/typescript/bin/tsc']);
   await runStep('Bundling the supervisor', process.execPath, ['scripts/bundle-supervisor.mjs']);
+  await runStep('Bundling the web page', process.execPath, ['scripts/bundle-page.mjs']);
   chmodSync(join(root, BIN), 0o755);
   writeFileSync(join(root, STAMP), JSON.stringify({ hash }));
 }

@@ -41,6 +41,7 @@ export function freshMachine(programs = { 'redis-server': '' }) {
       include: ['core', 'support', 'adapters', 'cli'],
     }),
     'scripts/bundle-supervisor.mjs': "console.log('bundled');",
+    'scripts/bundle-page.mjs': '',
     'cli/main.ts': "console.log('drover', JSON.stringify(process.argv.slice(2)));",
   });
   writeFiles(packages, {
