@@ -1,0 +1,43 @@
+import { z } from 'zod';
+
+const words = z.string().refine((text) => text.trim() !== '', 'It may not be empty');
+
+const issueFields = z.strictObject({
+  title: words.max(1000),
+  description: z
+    .string()
+    .nullable()
+    .transform((text) => text ?? ''),
+  column: z.string(),
+  labels: z.array(words),
+  priority: z
+    .int()
+    .min(0)
+    .max(4)
+    .nullable()
+    .transform((priority) => priority || null),
+  blocked_by: z.array(z.string()),
+});
+
+export const issueChanges = issueFields.partial();
+export const newIssue = issueChanges.required({ title: true });
+export const newComment = z.strictObject({ body: words });
+
+export const command = z.strictObject({ command: z.string(), argument: z.union([z.string(), z.number()]).nullish() });
+
+export const newReview = z.strictObject({
+  verdict: z.enum(['approve', 'request_changes']),
+  body: z.string().default(''),
+  comments: z
+    .array(z.strictObject({ path: z.string().min(1), line: z.int().min(1), body: z.string().min(1) }))
+    .default([]),
+});
+
+export const merge = z.strictObject({ head_sha: z.string().min(1).describe('The commit that was reviewed') });
+
+export type IssueChanges = z.input<typeof issueChanges>;
+export type NewIssue = z.input<typeof newIssue>;
+export type NewComment = z.input<typeof newComment>;
+export type CommandRequest = z.input<typeof command>;
+export type NewReview = z.input<typeof newReview>;
+export type MergeRequest = z.input<typeof merge>;
