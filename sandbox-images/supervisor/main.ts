@@ -18,6 +18,9 @@ import { ContainerLauncher } from './container-launcher.ts';
 import { readFile, writeFile } from './files.ts';
 import { HostLauncher } from './host-launcher.ts';
 
+/** Always the same, since setup may write it into a tool's settings, which are then cached. */
+const CONTAINER_PROXY_PORT = 31_280;
+
 const hostFolder = process.argv[2];
 const commands = new Commands(hostFolder === undefined ? new ContainerLauncher() : new HostLauncher(hostFolder));
 
@@ -74,7 +77,7 @@ async function listen(): Promise<Reply<ListenReply>> {
     socket.on('error', () => socket.destroy());
     splice(socket, await link.open());
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(hostFolder === undefined ? CONTAINER_PROXY_PORT : 0, '127.0.0.1'), 'listening');
   // A connection that cannot be accepted, for want of descriptors, is its client's problem alone.
   server.on('error', () => {});
   return { head: { proxyPort: (server.address() as AddressInfo).port }, body: [] };

@@ -14,6 +14,8 @@ export interface Machine {
   tmp: string;
   /** What commands inherit from the image or the host. */
   env: Record<string, string>;
+  /** It starts with the files of an earlier machine. */
+  isRestored?: boolean;
   /** Ends every process and removes every file. */
   stop(): Promise<void>;
 }

@@ -32,6 +32,8 @@ const MAX_BYTES = 2 ** 31 - 1;
 /** The worker's end of one sandbox, of either kind. */
 export class SupervisedSandbox implements Sandbox {
   readonly workspace: string;
+  /** How many connections the supervisor has carried to the gateway. */
+  relayedConnections = 0;
   readonly #machine: Machine;
   readonly #log: Log;
   readonly #signal: AbortSignal;
@@ -51,7 +53,10 @@ export class SupervisedSandbox implements Sandbox {
       side: 'worker',
       input: machine.fromSupervisor,
       output: machine.toSupervisor,
-      onChannel: (channel) => this.#gateway.serve(channel),
+      onChannel: (channel) => {
+        this.relayedConnections++;
+        this.#gateway.serve(channel);
+      },
       onLost: (what) => this.#lose(what),
     });
     if (signal.aborted) this.#onAbort();
@@ -63,7 +68,8 @@ export class SupervisedSandbox implements Sandbox {
     const { proxyPort } = await this.#call({ op: 'listen' }, [], readListenReply);
     this.#gateway.endpoints.origin = `http://127.0.0.1:${proxyPort}`;
     this.#env = { ...baseEnvironment(this.#machine, proxyPort), ...env };
-    await this.writeFile(`${this.#machine.home}/.gitconfig`, Buffer.from(GIT_CONFIG));
+    // Setup may have added to the one in a cached environment.
+    if (!this.#machine.isRestored) await this.writeFile(`${this.#machine.home}/.gitconfig`, Buffer.from(GIT_CONFIG));
   }
 
   exec({ argv, env, stdin, mergeOutput = false, ...limits }: Command): Promise<CommandResult> {
