@@ -2,6 +2,7 @@ import type { Conclusion, JournalEntry, ToolResult } from '../run/journal.ts';
 import type { ApprovalRequest, Outcome } from '../run/outcome.ts';
 import type { Action } from '../run/permissions.ts';
 import type { RunSpec } from '../run/spec.ts';
+import type { SecretRef } from '../settings.ts';
 import type { Model, ModelReply, ModelRequest, ToolCall } from './model.ts';
 import type { Sandbox } from './sandbox.ts';
 
@@ -36,6 +37,8 @@ export interface AgentSession {
   readonly spec: RunSpec;
   readonly repository: RepositoryFacts;
   readonly sandbox: Sandbox;
+  /** Aborts when the run must end at once. */
+  readonly signal: AbortSignal;
   /** The whole conversation, earlier runs included. It grows as steps are recorded. */
   readonly entries: readonly JournalEntry[];
   /** The part of `entries` that belongs to this run. */
@@ -52,6 +55,8 @@ export interface AgentSession {
   /** A file that lasts as long as the conversation, on any machine: an `ImageRef`'s, or one that was kept with `keep`. */
   kept(name: string): Promise<Uint8Array | null>;
   keep(name: string, bytes: Uint8Array): Promise<void>;
+  /** For a request that the worker makes. It must never reach the sandbox. */
+  secret(ref: SecretRef): Promise<string>;
   /** Adds Drover's own words to the conversation. */
   remind(text: string): Promise<void>;
   /** One step. The inbox is taken before each try, and only then is `request` asked for. */

@@ -5,6 +5,7 @@ import { failed } from '../../core/run/outcome.ts';
 import type { Action } from '../../core/run/permissions.ts';
 import { modelOf } from '../../core/run/spec.ts';
 import { estimateTokens } from '../../core/run/tokens.ts';
+import type { SecretRef } from '../../core/settings.ts';
 import { plural } from '../../core/text/format.ts';
 import { meteredCall } from './metered-call.ts';
 import { despiteOutages } from './outages.ts';
@@ -20,6 +21,7 @@ export class Session implements AgentSession {
   readonly spec;
   readonly repository;
   readonly sandbox;
+  readonly signal;
   readonly entries;
   readonly runEntries;
   readonly approvedAction;
@@ -34,6 +36,7 @@ export class Session implements AgentSession {
     this.spec = run.spec;
     this.repository = bench.repository;
     this.sandbox = bench.workspace.sandbox;
+    this.signal = run.signal;
     this.entries = run.recorder.entries;
     this.runEntries = run.recorder.runEntries;
     this.approvedAction = approvedAction(run);
@@ -62,6 +65,10 @@ export class Session implements AgentSession {
 
   async keep(name: string, bytes: Uint8Array): Promise<void> {
     await this.run.recorder.write({ file: { name, bytes } });
+  }
+
+  secret(ref: SecretRef): Promise<string> {
+    return failingAs('bad_settings', async () => this.run.secrets.require(ref));
   }
 
   remind(text: string): Promise<void> {

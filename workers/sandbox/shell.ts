@@ -29,17 +29,22 @@ function whyItFailed(result: CommandResult, timeoutMs: number): string | null {
   return result.exitCode === 0 ? null : `[Exit status ${result.exitCode}.]`;
 }
 
+export function shellArgv(script: string, mode: keyof typeof LAUNCHERS): string[] {
+  return ['sh', '-c', LAUNCHERS[mode], 'sh', script];
+}
+
 export async function runShell(
   sandbox: Sandbox,
   script: string,
   options: { mode: keyof typeof LAUNCHERS; timeoutMs: number; maxOutputBytes: number },
-): Promise<ShellResult> {
+): Promise<ShellResult & { timedOut: boolean }> {
   const { mode, ...limits } = options;
   const result = await sandbox.exec({
-    argv: ['sh', '-c', LAUNCHERS[mode], 'sh', script],
+    argv: shellArgv(script, mode),
     mergeOutput: true,
     ...limits,
   });
   const lines = [printable(textOf(result.stdout)).trimEnd(), whyItFailed(result, limits.timeoutMs)];
-  return { ok: result.exitCode === 0 && !result.timedOut, output: lines.filter(Boolean).join('\n') };
+  const { exitCode, timedOut } = result;
+  return { ok: exitCode === 0 && !timedOut, timedOut, output: lines.filter(Boolean).join('\n') };
 }
