@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 
 const parent = dirname(dirname(fileURLToPath(import.meta.url)));
 
-// Compiled code sits one folder deeper than the source, under `dist/`.
+// Bundled code sits one folder deeper than the source, under `dist/`.
 const root = existsSync(join(parent, 'package.json')) ? parent : dirname(parent);
 
 /** The absolute path of a file that ships with Drover, such as a prompt, given from the top of the package. */

@@ -11,8 +11,7 @@ export async function build() {
   // Taken first, so that a file edited during the build is built again next time.
   const hash = hashSources();
   rmSync(join(root, STAMP), { force: true });
-  await runStep('Compiling', process.execPath, ['node_modules/typescript/bin/tsc']);
-  await runStep('Bundling the supervisor', process.execPath, ['scripts/bundle-supervisor.mjs']);
+  await runStep('Bundling the program', process.execPath, ['scripts/bundle.mjs']);
   await runStep('Bundling the web page', process.execPath, ['scripts/bundle-page.mjs']);
   chmodSync(join(root, BIN), 0o755);
   writeFileSync(join(root, STAMP), JSON.stringify({ hash }));

@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { build } from 'esbuild';
 import { onTestFinished } from 'vitest';
 import { packageFile } from '../../support/package-files.ts';
 import { freePort } from '../support/free-port.ts';
@@ -39,6 +40,18 @@ async function buildOfflineBase(name) {
   await docker('build', '--force-rm', '--tag', `${name}:base`, '--file', dockerfile, join(cache, '_cacache'));
 }
 
+async function bundleModel() {
+  const outfile = join(scratchDir(), 'model.mjs');
+  await build({
+    entryPoints: [packageFile('tests/compose/model.mjs')],
+    outfile,
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+  });
+  return outfile;
+}
+
 async function removeAllLabelled(label) {
   const filter = `--filter=label=${label}`;
   const containers = await docker('ps', '--all', '--quiet', filter);
@@ -63,6 +76,7 @@ export async function createDeployment(deployDir, repository) {
     DROVER_DEPLOY_DIR: deployDir,
     DROVER_DOCKER_SOCKET: /^unix:\/\/(.+)/.exec(process.env.DOCKER_HOST)?.[1],
     DROVER_PORT: String(port),
+    MODEL_PROGRAM: await bundleModel(),
     REPOSITORY: repository.path,
     REPOSITORY_OWNER: `${process.getuid()}:${process.getgid()}`,
   };

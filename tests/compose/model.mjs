@@ -1,7 +1,7 @@
 // The scripted model as a service. It runs in Drover's image, and listens on loopback, so port 8080 relays to it.
 import { connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
-import { serveScriptedModel } from '/opt/drover/dist/services/onboarding/scripted-model/server.js';
+import { serveScriptedModel } from '../../services/onboarding/scripted-model/server.ts';
 
 const STEPS = [
   { name: 'bash', arguments: { command: 'echo "Hello from $(id -u) in $PWD" > greeting.txt' } },

@@ -8,7 +8,7 @@ services:
   model:
     <<: *stand-in
     entrypoint: [node, /model.mjs]
-    volumes: ["./tests/compose/model.mjs:/model.mjs:ro"]
+    volumes: ["${MODEL_PROGRAM}:/model.mjs:ro"]
   git:
     <<: *stand-in
     user: ${REPOSITORY_OWNER}

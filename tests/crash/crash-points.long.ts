@@ -1,6 +1,5 @@
 import { expect, it } from 'vitest';
 import { Coverage } from './coverage.ts';
-import { bundleProgram } from './program.ts';
 import { tellStory } from './story.ts';
 
 /** Stories spend much of their time waiting for polls, so a few at once keep two cores busy. */
@@ -39,7 +38,6 @@ async function together(count, signal, work) {
 }
 
 it('ends the same with a kill before and after every write', { timeout: TIMEOUT_MS }, async (test) => {
-  await bundleProgram();
   const [undisturbed, ...others] = await together(2, test.signal, record);
   expect(undisturbed.ending).toMatchObject({
     card: { moves: ['In Progress', 'In Review', 'In Progress', 'In Review', 'Merging', 'Done'] },

@@ -9,7 +9,7 @@ import { writeFiles } from '../support/repository.ts';
 import { scratchDir } from '../support/scratch.ts';
 
 const COPIED = ['scripts', 'core/errors.ts', 'support/docker-engine.ts', 'adapters/redis/private-server/programs.ts'];
-const LINKED = ['typescript', 'zod', 'dockerode'];
+const LINKED = ['esbuild', 'zod', 'dockerode'];
 
 export const lockfile = (version) =>
   JSON.stringify({
@@ -30,17 +30,8 @@ export function freshMachine(programs = { 'redis-server': '' }) {
   writeFiles(root, {
     'package.json': '{ "type": "module" }',
     'package-lock.json': lockfile('1.0.0'),
-    'tsconfig.json': JSON.stringify({
-      compilerOptions: {
-        module: 'nodenext',
-        noCheck: true,
-        rewriteRelativeImportExtensions: true,
-        rootDir: '.',
-        outDir: 'dist',
-      },
-      include: ['core', 'support', 'adapters', 'cli'],
-    }),
-    'scripts/bundle-supervisor.mjs': "console.log('bundled');",
+    'tsconfig.json': JSON.stringify({ include: ['core', 'support', 'adapters', 'cli'] }),
+    'sandbox-images/supervisor/main.ts': '',
     'scripts/bundle-page.mjs': '',
     'cli/main.ts': "console.log('drover', JSON.stringify(process.argv.slice(2)));",
   });

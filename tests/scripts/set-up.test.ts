@@ -49,7 +49,7 @@ describe('npm start and npm test', () => {
     const { root, run, calls } = freshMachine();
     const first = await run('start', { args: ['--once', 'a b;$c'], env: { NODE_ENV: 'production' } });
     expect(first).toMatchObject({ status: 0, stdout: 'drover ["demo","--once","a b;$c"]\n' });
-    expect(first.stderr).toMatch(/added.*bundled/s);
+    expect(first.stderr).toMatch(/added.*Building/s);
     expect(statSync(join(root, 'dist/cli/main.js')).mode & 0o111).toBe(0o111);
 
     expect(await run('test', { args: ['-t', 'x'] })).toEqual({
