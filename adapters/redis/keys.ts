@@ -15,7 +15,7 @@ export function keysFor(prefix: string) {
     packs: (id: string) => `${prefix}:packs:${id}`,
     /** Hash: the issue's images, and what an agent keeps between sandboxes. */
     files: (id: string) => `${prefix}:files:${id}`,
-    /** Hash: the spec, the lease, the progress and the outcome. */
+    /** Hash: the spec, the lease, the progress, the outcome, and a summary of the journal. */
     run: (id: string) => `${prefix}:run:${id}`,
     journal: (id: string) => `${prefix}:journal:${id}`,
     /** Hash: what one UTC day has spent. */
@@ -27,12 +27,19 @@ export function keysFor(prefix: string) {
     watched: `${prefix}:watched`,
     /** Sorted set: done, canceled and deleted tasks whose runs have not expired, by when they closed. */
     closed: `${prefix}:closed`,
+    /** Sorted set: all tasks, by when they or their runs last changed. */
+    changed: `${prefix}:changed`,
     /** Set: runs that have ended, and whose journals are not yet compressed into their hashes. */
     ended: `${prefix}:ended`,
     /** Hash: the size of each task's checkpoint. */
     kept: `${prefix}:kept`,
     /** Hash: what polling cannot reach, by `board` or a repository's URL. */
     outages: `${prefix}:outages`,
+    /** Hashes that are only watched: totals, heartbeats, the last good poll of each source, and rate limits. */
+    counts: `${prefix}:counts`,
+    processes: `${prefix}:processes`,
+    polls: `${prefix}:polls`,
+    allowances: `${prefix}:allowances`,
     /** The authority that the operator last accepted. */
     audit: `${prefix}:audit`,
     /** Is there while all runs are paused. */
@@ -48,6 +55,16 @@ export function keysFor(prefix: string) {
 }
 
 export type Keys = ReturnType<typeof keysFor>;
+
+/** Lua that sets `now` to Redis's own time. */
+export const NOW = `
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)`;
+
+/** Lua, for a script that has `arg.id` and `key.changed`. Stamps rise with each change, even in an emptied store. */
+export const MARK_CHANGED = `${NOW}
+local lastChange = redis.call('ZREVRANGE', key.changed, 0, 0, 'WITHSCORES')[2] or 0
+redis.call('ZADD', key.changed, math.max(now, lastChange + 1), arg.id)`;
 
 /** Lua, for a script that has the task's id in `arg.id`, and `task`, `packs` and `kept` in `key`. */
 export const DROP_CHECKPOINT = `

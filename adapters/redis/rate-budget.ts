@@ -9,7 +9,8 @@ const PAUSE = `if arg.time > tonumber(redis.call('GET', key.pause) or 0) then re
 
 /** `service` is the name that people know it by. */
 export function redisRateBudget(redis: Redis, prefix: string, service: string): RateBudget {
-  const pause = keysFor(prefix).ratePause(service);
+  const { ratePause, allowances } = keysFor(prefix);
+  const pause = ratePause(service);
   return {
     async admit() {
       const retryAt = Number(await redis.get(pause));
@@ -18,6 +19,11 @@ export function redisRateBudget(redis: Redis, prefix: string, service: string): 
     },
     async pauseUntil(time) {
       await runScript(redis, PAUSE, { key: { pause }, arg: { time: Math.ceil(time) } });
+    },
+    note(allowance) {
+      const { resource, limit, remaining, resetsAt } = allowance;
+      if (Number.isNaN(limit + remaining + new Date(resetsAt).getTime())) return;
+      redis.hset(allowances, `${service} ${resource}`, JSON.stringify({ service, ...allowance })).catch(() => {});
     },
   };
 }

@@ -2,11 +2,14 @@ import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
 import type { Clock } from '../../core/ports/clock.ts';
 import { LeaseLost, type RunLease, type RunStore, type RunWrite } from '../../core/ports/store.ts';
+import { actionOf } from '../../core/run/action.ts';
 import { dayOf } from '../../core/run/budget.ts';
+import { countsOf } from '../../core/run/counts.ts';
 import { type Checkpoint, entriesOf, isStep, type JournalEntry, type Note } from '../../core/run/journal.ts';
 import type { RunSpec } from '../../core/run/spec.ts';
 import { decompress } from './archive.ts';
-import { DROP_CHECKPOINT, type Keys, keysFor } from './keys.ts';
+import { DROP_CHECKPOINT, type Keys, keysFor, MARK_CHANGED } from './keys.ts';
+import { fieldOf, PROCESS_ID } from './monitor.ts';
 import { parseOrNull, runScript } from './script.ts';
 
 const DAY_KEPT_SECONDS = 90 * 24 * 3600;
@@ -16,7 +19,8 @@ local spec, ended = unpack(redis.call('HMGET', key.run, 'spec', 'ended'))
 if not spec or ended then return false end
 local isRepeat = redis.call('HGET', key.run, 'lease') == arg.token
 redis.call('HSET', key.run, 'lease', arg.token, 'writes', 0)
-return { spec, redis.call('HINCRBY', key.run, 'attempts', isRepeat and 0 or 1) }`;
+redis.call('HSETNX', key.run, 'startedAt', arg.now)
+return { spec, redis.call('HINCRBY', key.run, 'attempts', isRepeat and 0 or 1), redis.call('HGET', key.run, 'startedAt') }`;
 
 // The client sends a command again if the connection broke before its reply, so writes are numbered.
 const WRITE = `
@@ -26,7 +30,13 @@ if lease ~= arg.token or (ended and arg.number > tonumber(writes)) then return f
 if arg.number > tonumber(writes) then
   redis.call('HSET', key.run, 'writes', arg.number)
   for _, entry in ipairs(arg.entries) do redis.call('RPUSH', key.journal, entry) end
-  if arg.hasStep then redis.call('HSET', key.run, 'attempts', 1) end
+  if arg.steps > 0 then
+    redis.call('HSET', key.run, 'attempts', 1)
+    redis.call('HINCRBY', key.run, 'steps', arg.steps)
+  end
+  if arg.action then redis.call('HSET', key.run, 'action', arg.action) end
+  for _, count in ipairs(arg.counts) do redis.call('HINCRBYFLOAT', key.counts, count.field, count.amount) end
+  ${MARK_CHANGED}
   if arg.notesTaken then redis.call('LTRIM', key.inbox, arg.notesTaken, -1) end
 
   if arg.dropsChain then ${DROP_CHECKPOINT} end
@@ -46,15 +56,18 @@ if arg.number > tonumber(writes) then
     redis.call('EXPIRE', key.day, ${DAY_KEPT_SECONDS})
   end
   for _, call in ipairs(arg.calls) do
-    redis.call('HINCRBY', key.task, 'inputTokens', call.inputTokens)
-    redis.call('HINCRBY', key.task, 'outputTokens', call.outputTokens)
-    if call.usd then redis.call('HINCRBYFLOAT', key.task, 'costUsd', call.usd)
-    else redis.call('HSET', key.task, 'unpriced', 'yes') end
+    redis.call('HINCRBY', key.run, 'modelCalls', 1)
+    for _, account in ipairs({ key.task, key.run }) do
+      redis.call('HINCRBY', account, 'inputTokens', call.inputTokens)
+      redis.call('HINCRBY', account, 'outputTokens', call.outputTokens)
+      if call.usd then redis.call('HINCRBYFLOAT', account, 'costUsd', call.usd)
+      else redis.call('HSET', account, 'unpriced', 'yes') end
+    end
   end
 
   if arg.progress then redis.call('HSET', key.run, 'progress', arg.progress) end
   if arg.outcome then
-    redis.call('HSET', key.run, 'outcome', arg.outcome, 'ended', 'yes')
+    redis.call('HSET', key.run, 'outcome', arg.outcome, 'ended', 'yes', 'endedAt', arg.now)
     redis.call('SADD', key.ended, arg.runId)
   end
   if arg.progress or arg.outcome then
@@ -73,6 +86,7 @@ local lease, attempts = unpack(redis.call('HMGET', key.run, 'lease', 'attempts')
 if lease == arg.token then redis.call('HSET', key.run, 'lease', '') end
 if tonumber(attempts or 0) > 0 then redis.call('HINCRBY', key.run, 'attempts', -1) end`;
 
+type Claim = [spec: string, attempts: number, startedAt: string];
 type Account = [tokens: string | null, usd: string | null];
 
 interface Connection {
@@ -89,13 +103,13 @@ export class RedisRunStore implements RunStore {
   }
 
   async claim(runId: string): Promise<RunLease | null> {
-    const { redis, keys } = this.connection;
-    const token = randomUUID();
-    const claimed = await runScript<[spec: string, attempts: number] | null>(redis, CLAIM, {
+    const { redis, keys, clock } = this.connection;
+    const token = `${PROCESS_ID}/${randomUUID()}`;
+    const claimed = await runScript<Claim | null>(redis, CLAIM, {
       key: { run: keys.run(runId) },
-      arg: { token },
+      arg: { token, now: clock.now() },
     });
-    return claimed ? new RedisRunLease(this.connection, JSON.parse(claimed[0]), claimed[1], token) : null;
+    return claimed ? new RedisRunLease(this.connection, claimed, token) : null;
   }
 
   async isPaused(): Promise<boolean> {
@@ -122,12 +136,14 @@ class RedisRunLease implements RunLease {
   readonly attempts: number;
   private readonly connection: Connection;
   private readonly token: string;
+  private readonly startedAt: number;
   private writes = 0;
   private lastWrite: Promise<unknown> = Promise.resolve();
 
-  constructor(connection: Connection, spec: RunSpec, attempts: number, token: string) {
+  constructor(connection: Connection, [spec, attempts, startedAt]: Claim, token: string) {
     this.connection = connection;
-    this.spec = spec;
+    this.spec = JSON.parse(spec);
+    this.startedAt = Number(startedAt);
     this.attempts = attempts;
     this.token = token;
   }
@@ -146,6 +162,10 @@ class RedisRunLease implements RunLease {
     const at = clock.now();
     const unnumbered = events.map((event) => ({ seq: 0, at, ...event }));
     const outcome = entriesOf(unnumbered, 'ended')[0]?.data;
+    const action = events
+      .map((event) => ({ at, type: event.type, text: actionOf(event) }))
+      .findLast(({ text }) => text);
+    const counts = events.flatMap((event) => countsOf(event, this.spec, at - this.startedAt));
     const written = await runScript<[length: number, issue: Account, day: Account] | null>(redis, WRITE, {
       key: {
         run: keys.run(id),
@@ -158,6 +178,8 @@ class RedisRunLease implements RunLease {
         due: keys.due,
         ended: keys.ended,
         kept: keys.kept,
+        changed: keys.changed,
+        counts: keys.counts,
       },
       arg: {
         id: taskId,
@@ -165,7 +187,12 @@ class RedisRunLease implements RunLease {
         token: this.token,
         number: ++this.writes,
         entries: events.map((event) => JSON.stringify({ at, ...event })),
-        hasStep: events.some(isStep),
+        now: at,
+        steps: events.filter(isStep).length,
+        action: action && JSON.stringify(action),
+        counts: counts
+          .filter(({ amount }) => amount > 0)
+          .map((count) => ({ field: fieldOf(count), amount: count.amount })),
         notesTaken,
         dropsChain: checkpoint === null || checkpoint?.beginsChain,
         checkpoint: checkpoint && JSON.stringify(checkpoint.state),

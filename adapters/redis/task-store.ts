@@ -2,11 +2,13 @@ import type { Redis } from 'ioredis';
 import type { Clock } from '../../core/ports/clock.ts';
 import type { BoardCursor, Observation, PullToWatch, StoredTask, TaskStore } from '../../core/ports/store.ts';
 import { dayOf } from '../../core/run/budget.ts';
+import { STOPPED_RUN } from '../../core/run/counts.ts';
 import { type Decision, digest } from '../../core/task/draft.ts';
 import { isLive, pullToWatch, type Said } from '../../core/task/task.ts';
 import { MIGRATIONS } from './format.ts';
 import { untilAccepted } from './health.ts';
-import { DROP_CHECKPOINT, type Keys, keysFor } from './keys.ts';
+import { DROP_CHECKPOINT, type Keys, keysFor, MARK_CHANGED } from './keys.ts';
+import { fieldOf } from './monitor.ts';
 import { parseOrNull, runScript } from './script.ts';
 
 const OBSERVE = `
@@ -45,6 +47,7 @@ end
 if not isNews then return 0 end
 redis.call('HINCRBY', key.task, 'news', 1)
 redis.call('ZADD', key.due, 0, arg.id)
+${MARK_CHANGED}
 return 1`;
 
 const LOAD = `
@@ -71,7 +74,11 @@ redis.call('HSET', key.task, 'task', arg.task, 'saves', arg.version.saves + 1, '
 redis.call('HSET', key.task, 'repo', arg.watch and arg.watch.repoUrl or '', 'number', arg.watch and arg.watch.number or '')
 redis.call('LTRIM', key.incoming, arg.heard, -1)
 for _, note in ipairs(arg.notes) do redis.call('RPUSH', key.inbox, note) end
+${MARK_CHANGED}
 if arg.revoke then
+  local startedAt, ended = unpack(redis.call('HMGET', key.runs .. arg.revoke, 'startedAt', 'ended'))
+  if not ended then redis.call('HSET', key.runs .. arg.revoke, 'endedAt', arg.now) end
+  if startedAt and not ended then redis.call('HINCRBYFLOAT', key.counts, arg.stoppedRuns, 1) end
   redis.call('HSET', key.runs .. arg.revoke, 'ended', 'yes', 'lease', '')
   redis.call('SADD', key.ended, arg.revoke)
 end
@@ -133,9 +140,9 @@ export class RedisTaskStore implements TaskStore {
   }
 
   async observe(id: string, { issue, gone, pull, remains, said = [] }: Observation): Promise<boolean> {
-    const { task, incoming, identifiers, tasks, due } = this.keys;
+    const { task, incoming, identifiers, tasks, due, changed } = this.keys;
     const isNews = await runScript<number>(this.redis, OBSERVE, {
-      key: { task: task(id), said: this.keys.said(id), incoming: incoming(id), identifiers, tasks, due },
+      key: { task: task(id), said: this.keys.said(id), incoming: incoming(id), identifiers, tasks, due, changed },
       arg: {
         id,
         issue: issue && {
@@ -215,7 +222,7 @@ export class RedisTaskStore implements TaskStore {
 
   async save(from: StoredTask, decision: Decision): Promise<boolean> {
     const { id } = from.issue;
-    const { task, incoming, inbox, packs, run, live, watched, due, closed, ended, kept } = this.keys;
+    const { task, incoming, inbox, packs, run, live, watched, due, closed, ended, kept, changed, counts } = this.keys;
     const saved = await runScript<number>(this.redis, SAVE, {
       key: {
         task: task(id),
@@ -229,6 +236,8 @@ export class RedisTaskStore implements TaskStore {
         closed,
         ended,
         kept,
+        changed,
+        counts,
       },
       arg: {
         id,
@@ -242,6 +251,8 @@ export class RedisTaskStore implements TaskStore {
         notes: decision.notes.map((note) => JSON.stringify(note)),
         spec: decision.dispatch && JSON.stringify(decision.dispatch),
         revoke: decision.revoke,
+        stoppedRuns: fieldOf(STOPPED_RUN),
+        now: this.clock.now(),
         releaseCheckpoint: decision.releaseCheckpoint,
         wakeAt: decision.wakeAt,
       },
@@ -304,6 +315,10 @@ export class RedisTaskStore implements TaskStore {
       await runScript(this.redis, SWAP_OUTAGE, { key: { outages }, arg }),
     );
     if (Boolean(before?.showsOnCard) !== Boolean(outage?.showsOnCard)) await this.markLiveDue();
+  }
+
+  async notePoll(source: string): Promise<void> {
+    await untilAccepted(this.redis, () => this.redis.hset(this.keys.polls, source, this.clock.now()));
   }
 
   async setPaused(isPaused: boolean): Promise<boolean> {

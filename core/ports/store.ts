@@ -67,6 +67,8 @@ export interface TaskStore {
   advanceBoardCursor(board: string, from: BoardCursor | null, to: BoardCursor): Promise<void>;
   /** `source` is `board`, or a repository's URL. Null ends its outage. If cards must change, live tasks become due. */
   setOutage(source: string, outage: TaskRecord['outage']): Promise<void>;
+  /** Records that a poll of this source has just succeeded. */
+  notePoll(source: string): Promise<void>;
   /** Pauses or resumes all runs. Returns false if they were so already. Live tasks become due. */
   setPaused(isPaused: boolean): Promise<boolean>;
 }
