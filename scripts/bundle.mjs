@@ -7,6 +7,13 @@ import { root } from './setup/project.mjs';
 const dist = join(root, 'dist');
 const forNode = { absWorkingDir: root, bundle: true, platform: 'node', format: 'esm', target: 'node20' };
 
+/** These cost a start nothing. And once bundled, a CommonJS package that is imported late has no named exports. */
+const leaveLatePackages = {
+  name: 'leave-late-packages',
+  setup: (build) =>
+    build.onResolve({ filter: /^[^.]/ }, ({ kind }) => (kind === 'dynamic-import' ? { external: true } : undefined)),
+};
+
 async function bundleProgram() {
   await rm(join(dist, 'chunks'), { recursive: true, force: true });
   await build({
@@ -19,6 +26,7 @@ async function bundleProgram() {
     chunkNames: 'chunks/[name]-[hash]',
     // These have native parts, or read their own files.
     external: ['dockerode', 'ssh2', 'msgpackr-extract'],
+    plugins: [leaveLatePackages],
     banner: {
       js: "import { createRequire as requireFrom } from 'node:module';\nconst require = requireFrom(import.meta.url);",
     },
