@@ -103,7 +103,7 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   await applyLimit(workflow.current);
   workflow.onChange((next) => applyLimit(next).catch((err) => log.error({ err }, 'The new limit was not applied.')));
   await control?.start();
-  if (role !== 'control') closers.add(wireWorker(base));
+  if (role !== 'control') closers.add(await wireWorker(base));
   probe?.serve(healthRoutes(() => health.outage()));
   return { control, queue, log, close: () => closers.close() };
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { openModel } from '../../adapters/models/openai-model.ts';
 import { RedisLeases } from '../../adapters/redis/leases.ts';
+import { openTracer } from '../../adapters/telemetry/otlp.ts';
 import type { Model } from '../../core/ports/model.ts';
 import type { Consumer } from '../../core/ports/queue.ts';
 import type { ModelSettings, Secrets, Settings } from '../../core/settings.ts';
@@ -29,7 +30,7 @@ export async function vetWorker(
   }
 }
 
-export function wireWorker(base: Base): Consumer {
+export async function wireWorker(base: Base): Promise<Consumer> {
   const { workflow, secrets, env, log, dataDir, clock, redact } = base;
   const models = new Memo<Promise<Model>>();
   const model = (settings: ModelSettings) => {
@@ -46,6 +47,7 @@ export function wireWorker(base: Base): Consumer {
     clock,
     log,
   });
+  const tracer = await openTracer(redact, log);
   const worker = startWorker({
     equipment: {
       agent: (settings) => agentFor(settings, base),
@@ -59,12 +61,14 @@ export function wireWorker(base: Base): Consumer {
     },
     store: base.runs,
     queue: base.queue,
+    tracer,
     log,
   });
   return {
-    close() {
+    async close() {
       housekeeping.close();
-      return worker.close();
+      await worker.close();
+      await tracer?.close();
     },
   };
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RunLease, RunWrite } from '../../core/ports/store.ts';
+import type { RunTrace } from '../../core/ports/tracer.ts';
 import type { Spent } from '../../core/run/budget.ts';
 import { entriesOf, type JournalEntry, type JournalEvent } from '../../core/run/journal.ts';
 import type { Progress } from '../../core/run/outcome.ts';
@@ -12,6 +13,7 @@ interface RecorderParts {
   earlierEntries: JournalEntry[];
   runEntries: JournalEntry[];
   redact: Redact;
+  trace: RunTrace | undefined;
   /** Called once there is something new that control should see. */
   onNews(): Promise<void>;
 }
@@ -57,6 +59,7 @@ export class Recorder {
     });
     this.entries.push(...entries);
     this.runEntries.push(...entries);
+    for (const entry of entries) this.parts.trace?.add(entry);
     if (progress || events.some((event) => event.type === 'ended')) await this.parts.onNews();
     return spent;
   }

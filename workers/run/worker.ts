@@ -3,6 +3,7 @@ import type { Log } from '../../core/ports/log.ts';
 import type { Consumer, Queue } from '../../core/ports/queue.ts';
 import { SandboxLost } from '../../core/ports/sandbox.ts';
 import { LeaseLost, type RunLease, type RunStore } from '../../core/ports/store.ts';
+import type { RunTrace, Tracer } from '../../core/ports/tracer.ts';
 import { isStep } from '../../core/run/journal.ts';
 import { failed, type Outcome } from '../../core/run/outcome.ts';
 import { pause } from '../../support/backoff.ts';
@@ -22,6 +23,7 @@ export interface WorkerParts {
   equipment: Equipment;
   store: RunStore;
   queue: Queue;
+  tracer: Tracer | null;
   log: Log;
 }
 
@@ -55,8 +57,9 @@ async function holdRun(parts: WorkerParts, lease: RunLease, leaving: AbortSignal
   const noticePause = async () => void ((await parts.store.isPaused()) && parked.abort());
   const mayGoOn = () => noticePause().then(() => stopping.throwIfAborted());
   const watching = watchLease(lease, over, noticePause);
+  const trace = parts.tracer?.start(spec);
   try {
-    const recorder = await openRecorder(parts, lease);
+    const recorder = await openRecorder(parts, lease, trace);
     if (recorder.runEntries.length > 0) log.info({}, 'Going on from the last recorded step, in a new sandbox.');
     const signal = AbortSignal.any([over.signal, outOfTime]);
     const outcome = await outcomeOf({ ...parts.equipment, spec, recorder, log, signal, stopping, mayGoOn });
@@ -75,6 +78,7 @@ async function holdRun(parts: WorkerParts, lease: RunLease, leaving: AbortSignal
     log.info({}, `The run was ${leaving.aborted ? 'handed over' : 'paused'}, and goes on from its last step.`);
     return 'unfinished';
   } finally {
+    trace?.end();
     over.abort();
     await watching;
   }
@@ -88,11 +92,22 @@ async function watchLease(lease: RunLease, over: AbortController, noticePause: (
   }
 }
 
-async function openRecorder({ store, queue, equipment: { redact } }: WorkerParts, lease: RunLease): Promise<Recorder> {
+async function openRecorder(
+  { store, queue, equipment: { redact } }: WorkerParts,
+  lease: RunLease,
+  trace: RunTrace | undefined,
+): Promise<Recorder> {
   const { id, taskId, earlierRuns } = lease.spec;
   const read = async (runId: string) => (await store.journal(runId))?.entries ?? [];
   const earlierEntries = (await Promise.all(earlierRuns.map(read))).flat();
-  return new Recorder({ lease, earlierEntries, runEntries: await read(id), redact, onNews: () => queue.wake(taskId) });
+  return new Recorder({
+    lease,
+    earlierEntries,
+    runEntries: await read(id),
+    redact,
+    trace,
+    onNews: () => queue.wake(taskId),
+  });
 }
 
 /** Every way that a run can go wrong becomes an outcome here, unless the run is being taken from this worker. */
