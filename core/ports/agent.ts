@@ -68,6 +68,8 @@ export interface AgentSession {
    * may overlap each other and tool calls.
    */
   meter(call: MeteredCall): Promise<Halt | null>;
+  /** Tries `work` until it throws no `Outage`, which people are shown meanwhile. */
+  despiteOutages<Result>(work: () => Promise<Result>): Promise<Result>;
   /** Judges an action by `permissions.tools` and `permissions.commands`. It spends an approval, if it needs one. */
   permit(action: Action): Promise<Permit>;
   /** One step. Its result is saved together with any change to the files, unless it is `readOnly`. */

@@ -110,6 +110,10 @@ export class Session implements AgentSession {
     }
   }
 
+  despiteOutages<Result>(work: () => Promise<Result>): Promise<Result> {
+    return despiteOutages(this.run, work);
+  }
+
   permit(action: Action): Promise<Permit> {
     return permit(this.run, action);
   }
