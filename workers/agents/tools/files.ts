@@ -1,20 +1,13 @@
-import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
-import { FileError, type Sandbox } from '../../../core/ports/sandbox.ts';
 import { plural } from '../../../core/text/format.ts';
+import { replacePassage } from './editing/passage.ts';
+import { readText } from './text-file.ts';
 import { argument, problem, success, tool } from './tool.ts';
 
-const FILE_BYTES = 10 * 1024 * 1024;
 const READ_LINES = 2_000;
 const READ_CHARACTERS = 50_000;
 
 const path = argument.describe('From the top of the repository, or absolute');
-
-async function readText(sandbox: Sandbox, file: string): Promise<string> {
-  const bytes = await sandbox.readFile(file, FILE_BYTES);
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new FileError(`${file} is not UTF-8 text. Use \`bash\` for it.`);
-  return Buffer.from(bytes).toString();
-}
 
 export const read = tool({
   name: 'read',
@@ -30,7 +23,7 @@ export const read = tool({
     if (text === '') return success('[The file is empty.]');
     const lines = text.split(/(?<=\n)/);
     const first = offset || 1;
-    if (first > lines.length) return problem(`${path} has only ${plural(lines.length, 'line')}.`);
+    if (first > lines.length) return problem(`${path} has only ${plural(lines.length, 'line')}. Give a lower offset.`);
 
     let length = 0;
     const wanted = lines.slice(first - 1, first - 1 + Math.min(limit, READ_LINES));
@@ -59,24 +52,15 @@ export const write = tool({
 
 export const edit = tool({
   name: 'edit',
-  description: 'Replace one passage of a file. `old` must occur exactly once, whitespace included.',
-  schema: z.object({ path, old: z.string().min(1), new: z.string() }),
+  description: 'Replace one passage of a file. Copy `old` from the file, with enough around it to occur only once.',
+  schema: z.object({ path, old: z.string().min(1, 'It is empty: create a file with `write`'), new: z.string() }),
   readOnly: false,
   async run(input, { sandbox }) {
-    const text = await readText(sandbox, input.path);
-    // Models write LF whatever the file has. A file that has only CRLF stays that way.
-    const isCrlf = text.includes('\r\n') && !/(?<!\r)\n/.test(text);
-    const asInFile = (passage: string) => (isCrlf ? passage.replace(/\r?\n/g, '\r\n') : passage);
-    const [before, after] = [asInFile(input.old), asInFile(input.new)];
-    if (before === after) return problem('`old` and `new` are the same, so nothing would change.');
-
-    const at = text.indexOf(before);
-    if (at < 0) return problem(`\`old\` is not in ${input.path}. Read the file, and copy the passage exactly.`);
-    if (text.includes(before, at + 1)) {
-      const times = Math.max(2, text.split(before).length - 1);
-      return problem(`\`old\` occurs ${times} times in ${input.path}. Add lines around it until it is unique.`);
-    }
-    await sandbox.writeFile(input.path, Buffer.from(text.slice(0, at) + after + text.slice(at + before.length)));
-    return success(`Edited ${input.path}.`);
+    const { content, line, isExact } = replacePassage(await readText(sandbox, input.path), input);
+    await sandbox.writeFile(input.path, Buffer.from(content));
+    const caveat = isExact
+      ? ''
+      : ' `old` differed from the file in whitespace or quotes, and `new` was fitted to the file.';
+    return success(`Edited ${input.path} at line ${line}.${caveat}`);
   },
 });
