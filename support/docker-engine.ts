@@ -19,6 +19,7 @@ const jobEventSchema = z.object({
   status: z.string().optional(),
   stream: z.string().optional(),
   error: z.string().optional(),
+  aux: z.object({ ID: z.string().optional() }).optional(),
 });
 
 interface Endpoint {

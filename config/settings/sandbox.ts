@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Registry, SandboxSettings, SecretRef, Service } from '../../core/settings.ts';
 import { VARIABLE_NAME, variableIn } from '../environment.ts';
 import type { Written } from '../schema.ts';
@@ -20,7 +21,7 @@ export function sandboxSettings({ sandbox, permissions }: Written, context: Cont
   }
   return {
     kind: sandbox.kind,
-    image: imageOf(sandbox.image),
+    image: imageOf(sandbox.image, context),
     cpus: sandbox.cpus,
     memoryBytes: sandbox.memory,
     env: Object.fromEntries(env),
@@ -29,13 +30,24 @@ export function sandboxSettings({ sandbox, permissions }: Written, context: Cont
   };
 }
 
-/** No image's name can start with a dot or have a capital letter in it, so the two are never confused. */
-function imageOf(image: string | undefined): SandboxSettings['image'] {
+/** No image's name can start with a dot or a slash, or have a capital letter in it, so the two are never confused. */
+function imageOf(image: string | undefined, { findings }: Context): SandboxSettings['image'] {
   if (image === undefined) return null;
-  return /^\.|(Docker|Container)file[^:]*$/.test(image) ? { dockerfile: image.replace(/^\.\//, '') } : image;
+  if (!/^[./]|^[^:]*(Docker|Container)file[^:]*$/.test(image)) return image;
+  const dockerfile = posix.normalize(image);
+  if (/^(\/|\.\.?(\/|$))|\/$/.test(dockerfile)) {
+    findings.error(
+      ['sandbox', 'image'],
+      "Give a Dockerfile's path from the top of the repository, as in ci/Dockerfile.",
+    );
+  }
+  return { dockerfile };
 }
 
-function servicesOf({ services }: Written['sandbox'], { findings }: Context): Service[] {
+function servicesOf({ kind, services }: Written['sandbox'], { findings }: Context): Service[] {
+  if (kind === 'host' && Object.keys(services).length > 0) {
+    findings.error(['sandbox', 'services'], 'Services are containers. Remove them, or set sandbox.kind to docker.');
+  }
   return Object.entries(services).map(([name, { image, env, command, health }]) => {
     if (image === undefined) findings.missing(['sandbox', 'services', name, 'image'], "Give this service's image.");
     return { name, image: image ?? '', env, command: command ?? null, health: health ?? null };

@@ -2,8 +2,9 @@ import type { Agent } from '../../core/ports/agent.ts';
 import { entriesOf } from '../../core/run/journal.ts';
 import type { Outcome } from '../../core/run/outcome.ts';
 import { modelOf } from '../../core/run/spec.ts';
+import { withBase } from './base.ts';
 import { deliver } from './deliver.ts';
-import { runClosingHooks, withSandbox } from './environment.ts';
+import { runClosingHooks } from './environment.ts';
 import { type Bench, learnSetupHosts, prepare } from './prepare.ts';
 import { failingAs, type Run } from './run.ts';
 import { Session } from './session.ts';
@@ -23,9 +24,9 @@ export async function carryOut(run: Run): Promise<Outcome> {
   const model = await failingAs('model_failed', () => run.model(modelOf(run.spec)));
   const agent = await run.agent(run.spec.agent);
   const repository = await repositoryFacts(source);
-  return withSandbox(run, { program: agent.program }, async (sandbox) => {
+  return withBase(run, source, agent.program, async (sandbox, setUp) => {
     try {
-      const bench = { source, repository, workspace: await prepare(run, source, sandbox) };
+      const bench = { source, repository, workspace: await prepare(run, source, sandbox, setUp) };
       return await workAndDeliver(run, bench, agent, new Session(run, bench, model));
     } finally {
       if (!run.signal.aborted) await runClosingHooks(run, sandbox);

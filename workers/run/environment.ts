@@ -1,12 +1,13 @@
 /** Sandboxes, and the operator's own commands in them. */
 
 import type { Sandbox } from '../../core/ports/sandbox.ts';
-import type { SandboxRequest } from '../../core/ports/sandboxes.ts';
+import type { CacheableSandbox, SandboxRequest } from '../../core/ports/sandboxes.ts';
 import type { FailureCode } from '../../core/run/outcome.ts';
 import { runShell, type ShellResult } from '../sandbox/shell.ts';
 import { takeNetworkUse } from './network.ts';
 import { despiteOutages } from './outages.ts';
 import { failingAs, type Run, RunFailure } from './run.ts';
+import type { Source } from './source.ts';
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
 const OUTPUT_BYTES = 16_000;
@@ -18,13 +19,14 @@ export interface OperatorCommand {
   timeoutMs: number;
 }
 
-export async function withSandbox<Result>(
+/** Makes a call that may pull or build images. An outage is waited out, and a refusal ends the run. */
+export function askSandboxes<Result>(
   run: Run,
-  extras: Pick<SandboxRequest, 'program'>,
-  use: (sandbox: Sandbox) => Promise<Result>,
+  context: Source,
+  ask: (request: SandboxRequest) => Promise<Result>,
 ): Promise<Result> {
   const { spec, secrets, log, signal } = run;
-  const open = () => {
+  const call = () => {
     const { env: variables, ...settings } = spec.sandbox;
     const env = Object.fromEntries(
       Object.entries(variables).map(([name, value]) => [
@@ -32,16 +34,18 @@ export async function withSandbox<Result>(
         typeof value === 'string' ? value : secrets.require(value),
       ]),
     );
-    return run.sandboxes.open({
-      ...extras,
-      settings,
-      env,
-      runId: spec.id,
-      signal,
-      onProgress: (line) => log.info({}, line),
-    });
+    return ask({ settings, env, context, runId: spec.id, signal, onProgress: (line) => log.info({}, line) });
   };
-  const sandbox = await failingAs('sandbox_failed', () => despiteOutages(run, open));
+  return failingAs('sandbox_failed', () => despiteOutages(run, call));
+}
+
+export async function withSandbox<Result>(
+  run: Run,
+  source: Source,
+  extras: Pick<SandboxRequest, 'program' | 'snapshot'>,
+  use: (sandbox: CacheableSandbox) => Promise<Result>,
+): Promise<Result> {
+  const sandbox = await askSandboxes(run, source, (request) => run.sandboxes.open({ ...request, ...extras }));
   try {
     return await use(sandbox);
   } finally {
@@ -57,9 +61,9 @@ export function setupCommand({ spec }: Run): OperatorCommand[] {
   return spec.repo.setup === null ? [] : [{ key: 'setup', script: spec.repo.setup, timeoutMs: SETUP_TIMEOUT_MS }];
 }
 
-/** What makes a fresh clone ready for use, in the agent's sandbox and in the one for the checks. */
-export function commandsForNewClone(run: Run): OperatorCommand[] {
-  return [...setupCommand(run), ...hook(run, 'after_create', run.spec.hooks.afterCreate)];
+/** Unlike setup, these are never cached. They run in the agent's sandbox and in the one for the checks. */
+export function commandsAfterCreate(run: Run): OperatorCommand[] {
+  return hook(run, 'after_create', run.spec.hooks.afterCreate);
 }
 
 export function commandsBeforeRun(run: Run): OperatorCommand[] {

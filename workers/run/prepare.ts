@@ -1,20 +1,13 @@
 import type { RepositoryFacts } from '../../core/ports/agent.ts';
 import type { Sandbox } from '../../core/ports/sandbox.ts';
 import { entriesOf, type JournalEvent } from '../../core/run/journal.ts';
-import { matchesAny } from '../../core/run/policy.ts';
+import { type Traces, withBase } from './base.ts';
 import { aside, LOST_WORK, openingWords, warningOfStrays } from './briefing.ts';
 import { catchUp, mergeBase } from './catch-up.ts';
-import {
-  commandsBeforeRun,
-  commandsForNewClone,
-  runCommand,
-  runOrFail,
-  setupCommand,
-  withSandbox,
-} from './environment.ts';
-import { agentNetwork, setupNetwork } from './network.ts';
+import { commandsAfterCreate, commandsBeforeRun, runCommand, runOrFail, setupCommand } from './environment.ts';
+import { isSetupInput } from './environment-cache.ts';
+import { agentNetwork } from './network.ts';
 import type { Run } from './run.ts';
-import { clone } from './sandbox-git.ts';
 import type { Source } from './source.ts';
 import { Workspace } from './workspace.ts';
 
@@ -26,10 +19,15 @@ export interface Bench {
 }
 
 /** Sets the base up with the operator's commands, closes the network, and only then brings in the agent's work. */
-export async function prepare(run: Run, source: Source, sandbox: Sandbox): Promise<Workspace> {
+export async function prepare(
+  run: Run,
+  source: Source,
+  sandbox: Sandbox,
+  setUpBase: () => Promise<Traces>,
+): Promise<Workspace> {
   const { spec, recorder, clock } = run;
   const startedAt = clock.now();
-  const { hosts, strays } = await setUpBase(run, source, sandbox);
+  const { hosts, strays } = await setUpBase();
   sandbox.setNetwork(agentNetwork(run, hosts));
 
   const workspace = await bringInWork(run, source, sandbox);
@@ -47,24 +45,15 @@ export async function prepare(run: Run, source: Source, sandbox: Sandbox): Promi
 /** The checks may reach what setup reached on the base. A conversation that was lost does not say what that is. */
 export async function learnSetupHosts(run: Run, source: Source): Promise<void> {
   const { recorder, clock } = run;
-  if (commandsForNewClone(run).length === 0 || entriesOf(recorder.entries, 'prepared').length > 0) return;
+  const commands = [...setupCommand(run), ...commandsAfterCreate(run)];
+  if (commands.length === 0 || entriesOf(recorder.entries, 'prepared').length > 0) return;
   const startedAt = clock.now();
-  const { hosts } = await withSandbox(run, {}, (sandbox) => setUpBase(run, source, sandbox));
+  const { hosts } = await withBase(run, source, undefined, (_sandbox, setUp) => setUp());
   await recorder.record(prepared(source, hosts, clock.now() - startedAt));
 }
 
 function prepared({ base, baseSha }: Source, hosts: string[], ms: number): JournalEvent {
   return { type: 'prepared', data: { base, baseSha, hosts, ms } };
-}
-
-async function setUpBase(run: Run, source: Source, sandbox: Sandbox): Promise<{ hosts: string[]; strays: string[] }> {
-  await clone(sandbox, source, run.spec.branch, source.baseSha);
-  const commands = commandsForNewClone(run);
-  if (commands.length === 0) return { hosts: [], strays: [] };
-  sandbox.setNetwork(setupNetwork(run));
-  const hosts = await runOrFail(run, sandbox, commands);
-  const workspace = await Workspace.at(sandbox, source, run.spec.branch, source.baseSha);
-  return { hosts, strays: await workspace.disown() };
 }
 
 /** Kept work is given up only if it can never be restored. Any other failure ends the run and leaves it kept. */
@@ -83,9 +72,8 @@ async function bringInWork({ spec, recorder }: Run, source: Source, sandbox: San
  * Returns the paths that the commands left behind.
  */
 async function setUpAgain(run: Run, workspace: Workspace): Promise<string[]> {
-  const { setupInputs } = run.spec.repo;
   const changed = run.spec.repo.setup === null ? [] : await workspace.pathsChangedFromBase();
-  const setup = changed.some((path) => setupInputs === null || matchesAny(path, setupInputs)) ? setupCommand(run) : [];
+  const setup = changed.some((path) => isSetupInput(run, path)) ? setupCommand(run) : [];
   for (const command of setup) {
     const { ok, output } = await runCommand(run, workspace.sandbox, command);
     if (!ok) await run.recorder.record(aside(`The setup command fails on the files as they are now:\n\n${output}`));

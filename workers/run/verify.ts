@@ -3,11 +3,13 @@ import { type EntryOf, entriesOf } from '../../core/run/journal.ts';
 import type { CheckResult, Evidence } from '../../core/run/outcome.ts';
 import type { Check } from '../../core/settings.ts';
 import { duration, shortSha } from '../../core/text/format.ts';
-import { commandsForNewClone, runCommand, withSandbox } from './environment.ts';
+import { cloneOnto } from './base.ts';
+import { commandsAfterCreate, runCommand, setupCommand, withSandbox } from './environment.ts';
+import { startFor } from './environment-cache.ts';
 import { MARK, ROLL_BACK } from './git-scripts.ts';
 import { agentNetwork } from './network.ts';
 import type { Run } from './run.ts';
-import { clone, GitScriptError, runGit } from './sandbox-git.ts';
+import { GitScriptError, runGit } from './sandbox-git.ts';
 import type { Source } from './source.ts';
 
 export type CheckRecord = EntryOf<'check'>['data'];
@@ -32,10 +34,11 @@ function alreadyRecorded({ spec, recorder }: Run, sha: string): CheckRecord[] | 
 async function runChecks(run: Run, source: Source, sha: string): Promise<CheckRecord[]> {
   await run.recorder.report({ stage: 'verifying' });
   run.log.info({}, `Running the checks on ${shortSha(sha)} in a clean sandbox.`);
-  const records = await withSandbox(run, {}, async (sandbox) => {
-    await clone(sandbox, source, run.spec.branch, sha);
+  const { from, needsSetup } = await startFor(run, source, sha);
+  const records = await withSandbox(run, source, { snapshot: from?.snapshot }, async (sandbox) => {
+    await cloneOnto(run, source, sandbox, from, sha);
     sandbox.setNetwork(agentNetwork(run));
-    for (const command of commandsForNewClone(run)) {
+    for (const command of [...(needsSetup ? setupCommand(run) : []), ...commandsAfterCreate(run)]) {
       const startedAt = run.clock.now();
       const { ok, output } = await runCommand(run, sandbox, command);
       if (!ok)

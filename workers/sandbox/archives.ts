@@ -1,4 +1,4 @@
-/** Tar streams for the engine. What is in them belongs to root, and anyone may read it. */
+/** Tar streams for the engine. Each fails if what it is made from does. */
 
 import { createReadStream } from 'node:fs';
 import { lstat, readdir, readlink } from 'node:fs/promises';
@@ -7,21 +7,28 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Pack } from 'tar-stream';
 
-export async function archiveFiles(files: Record<string, Buffer>): Promise<Readable> {
+async function archive(fill: (tar: Pack) => Promise<void>): Promise<Readable> {
   const tar = (await import('tar-stream')).pack();
-  for (const [name, content] of Object.entries(files)) tar.entry({ name, mode: 0o644 }, content);
-  tar.finalize();
-  return Readable.from(tar);
+  // Nothing is read until the stream is, so that a failure always has a listener.
+  async function* chunks() {
+    fill(tar).then(
+      () => tar.finalize(),
+      (error) => tar.destroy(error),
+    );
+    yield* tar;
+  }
+  return Readable.from(chunks());
 }
 
-/** Links stay links. The stream fails if a file cannot be read. */
-export async function archiveFolder(folder: string): Promise<Readable> {
-  const tar = (await import('tar-stream')).pack();
-  addEntries(tar, folder, '').then(
-    () => tar.finalize(),
-    (error) => tar.destroy(error),
-  );
-  return Readable.from(tar);
+export function archiveFiles(files: Record<string, string>): Promise<Readable> {
+  return archive(async (tar) => {
+    for (const [name, content] of Object.entries(files)) tar.entry({ name, mode: 0o644 }, content);
+  });
+}
+
+/** Everything comes to belong to root, and anyone may read it. Links stay links. */
+export function archiveFolder(folder: string): Promise<Readable> {
+  return archive((tar) => addEntries(tar, folder, ''));
 }
 
 async function addEntries(tar: Pack, root: string, folder: string): Promise<void> {
@@ -38,5 +45,33 @@ async function addEntries(tar: Pack, root: string, folder: string): Promise<void
       const mode = stats.mode & 0o100 ? 0o755 : 0o644;
       await pipeline(createReadStream(path), tar.entry({ name, size: stats.size, mode }));
     }
+  }
+}
+
+export function filterArchive(
+  source: AsyncIterable<Uint8Array>,
+  isWanted: (path: string) => boolean,
+): Promise<Readable> {
+  return archive(async (tar) => {
+    const entries = (await import('tar-stream')).extract();
+    const copy = async () => {
+      for await (const entry of entries) {
+        const { header } = entry;
+        if (isWanted(header.name.replace(/\/$/, ''))) await pipeline(entry, tar.entry(header));
+        else entry.resume();
+      }
+    };
+    await Promise.all([pipeline(Readable.from(source), entries), copy()]);
+  });
+}
+
+/** If the archive fails, throws that error, which the engine's client would pass off as one of the connection. */
+export async function upload(body: Readable, send: (body: Readable) => Promise<unknown>): Promise<void> {
+  try {
+    await send(body);
+  } catch (error) {
+    throw body.errored ?? error;
+  } finally {
+    body.destroy();
   }
 }

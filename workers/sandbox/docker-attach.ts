@@ -61,3 +61,8 @@ export class StdoutFilter extends Transform {
     return payload.length;
   }
 }
+
+/** Takes an attach stream, and keeps the end of both its outputs. */
+export function outputInto(tail: StderrTail): StdoutFilter {
+  return new StdoutFilter(tail).on('data', (chunk: Buffer) => tail.append(chunk));
+}

@@ -1,18 +1,18 @@
-import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import type Docker from 'dockerode';
-import { messageOf, Outage, Refusal } from '../../core/errors.ts';
-import { askEngine, ensureImage, followEngineJob, hasImage } from '../../support/docker-engine.ts';
+import type { BuildContext, SandboxRequest } from '../../core/ports/sandboxes.ts';
+import { digest } from '../../support/digest.ts';
+import { askEngine, ensureImage } from '../../support/docker-engine.ts';
 import { packageFile } from '../../support/package-files.ts';
 import { archiveFiles } from './archives.ts';
+import { buildContext } from './build-context.ts';
+import { BUILD_LABEL, type Build, ensureBuilt, REPOSITORY } from './docker-builds.ts';
 import { type OnProgress, SharedWork } from './shared-work.ts';
 import { supervisorBundle } from './supervisor-bundle.ts';
 
-export const REPOSITORY = 'drover-sandbox';
-/** sandbox-images/Dockerfile puts this on every step. */
-export const BUILD_LABEL = 'drover.build';
-
-const MAX_OUTPUT_CHARACTERS = 4_000;
+const DEFAULT_BASE_IMAGE = 'node:24-bookworm';
+/** The builder passes these to each step, and keeps them out of the image and of its own cache's keys. */
+const PROXY_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]);
 
 export interface SandboxImage {
   tag: string;
@@ -20,72 +20,71 @@ export interface SandboxImage {
   env: Record<string, string>;
 }
 
-interface Recipe {
-  tag: string;
-  files: Record<string, Buffer>;
-  args: Record<string, string>;
-}
-
-/** Images with the supervisor layered on, each built on first use and named for all that went into it. */
+/** The images that containers start from. Calls that overlap share each pull and each build. */
 export class DockerImages {
   readonly #docker: Docker;
+  readonly #env: NodeJS.ProcessEnv;
   readonly #base: string;
-  readonly #builds = new SharedWork<SandboxImage>();
+  readonly #underWay = new SharedWork<void>();
 
-  constructor(docker: Docker, base: string) {
+  constructor(docker: Docker, env: NodeJS.ProcessEnv) {
     this.#docker = docker;
-    this.#base = base;
+    this.#env = env;
+    this.#base = env.DROVER_BASE_IMAGE || DEFAULT_BASE_IMAGE;
   }
 
-  /** `source` is null for the base image. Calls that overlap share one pull and one build, and its progress. */
-  ensure(source: string | null, onProgress: OnProgress): Promise<SandboxImage> {
-    const name = source ?? this.#base;
-    return this.#builds.join(name, onProgress, (tell) => this.#prepare(name, tell));
-  }
-
-  async #prepare(name: string, onProgress: OnProgress): Promise<SandboxImage> {
-    const base = await this.#inspect(this.#base, onProgress);
-    const source = name === this.#base ? base : await this.#inspect(name, onProgress);
-    const recipe = await readRecipe({ BASE: base.Id, IMAGE: source.Id });
-    if (!(await hasImage(this.#docker, recipe.tag))) await this.#build(name, recipe, onProgress);
-    return { tag: recipe.tag, env: parseEnv(source.Config?.Env ?? []) };
-  }
-
-  async #inspect(name: string, onProgress: OnProgress): Promise<Docker.ImageInspectInfo> {
-    await ensureImage(this.#docker, name, onProgress);
+  /** Pulls the image only if it is absent. */
+  async named(name: string, onProgress: OnProgress): Promise<Docker.ImageInspectInfo> {
+    await this.#underWay.join(name, onProgress, (tell) => ensureImage(this.#docker, name, tell));
     return askEngine(this.#docker.getImage(name).inspect());
   }
 
-  async #build(name: string, { tag, files, args }: Recipe, onProgress: OnProgress): Promise<void> {
-    onProgress(`Building the sandbox image from ${name}. This happens once.`);
-    // A step from the cache could be old enough to be collected while the build stands on it.
-    const options = { t: tag, buildargs: args, networkmode: 'none', forcerm: true, nocache: true };
-    let output = '';
-    try {
-      await followEngineJob(this.#docker.buildImage(await archiveFiles(files), options), ({ stream = '' }) => {
-        output = (output + stream).slice(-MAX_OUTPUT_CHARACTERS);
-        const [, step, steps] = /^Step (\d+)\/(\d+)/.exec(stream) ?? [];
-        if (step !== undefined) onProgress(`Building the sandbox image: step ${step} of ${steps}`);
-      });
-    } catch (error) {
-      if (error instanceof Outage) throw error;
-      throw new Refusal(
-        `The sandbox image could not be built from ${name}.`,
-        `Set \`sandbox.image\` to a Linux image that has git and /bin/sh. The base image, ${this.#base}, also needs node.`,
-        { output: `${output}${messageOf(error)}`, cause: error },
-      );
-    }
+  /** The image that the settings ask for, with the supervisor layered on. */
+  async forSandbox({ settings: { image }, context, onProgress }: SandboxRequest): Promise<SandboxImage> {
+    const base = await this.named(this.#base, onProgress);
+    let source = base;
+    if (typeof image === 'string') source = await this.named(image, onProgress);
+    else if (image) source = await this.#fromDockerfile(image.dockerfile, context, base.Id, onProgress);
+
+    const files = {
+      Dockerfile: await readFile(packageFile('sandbox-images/Dockerfile'), 'utf8'),
+      'supervisor.mjs': await readFile(supervisorBundle(), 'utf8'),
+    };
+    const buildargs = { BASE: base.Id, IMAGE: source.Id };
+    const tag = `${REPOSITORY}:${digest([buildargs, files])}`;
+    await this.#build(onProgress, {
+      tag,
+      context: () => archiveFiles(files),
+      // A step from the cache could be old enough to be collected while the build stands on it.
+      options: { buildargs, networkmode: 'none', nocache: true },
+      what: `the sandbox image from ${nameOf(image) ?? this.#base}`,
+      fix: `Set \`sandbox.image\` to a Linux image that has git and /bin/sh. The base image, ${this.#base}, also needs node.`,
+    });
+    return { tag, env: parseEnv(source.Config?.Env ?? []) };
+  }
+
+  /** Each new tree is built once. If no step reads what has changed, the builder's cache gives the same image again. */
+  async #fromDockerfile(dockerfile: string, context: BuildContext, baseId: string, onProgress: OnProgress) {
+    const tag = `${REPOSITORY}:source-${digest([await context.mirror.treeOf(context.baseSha), dockerfile, baseId])}`;
+    const proxies = PROXY_VARIABLES.flatMap((name) => (this.#env[name] ? [[name, this.#env[name]]] : []));
+    const buildargs = { ...Object.fromEntries(proxies), DROVER_BASE_IMAGE: this.#base };
+    await this.#build(onProgress, {
+      tag,
+      context: () => buildContext(context, dockerfile),
+      options: { dockerfile, buildargs, labels: { [BUILD_LABEL]: 'source' } },
+      what: `the image of ${dockerfile}`,
+      fix: `Correct ${dockerfile} on the base branch. It is built from the top of the repository, without BuildKit's syntax.`,
+    });
+    return askEngine(this.#docker.getImage(tag).inspect());
+  }
+
+  #build(onProgress: OnProgress, build: Build): Promise<void> {
+    return this.#underWay.join(build.tag, onProgress, (tell) => ensureBuilt(this.#docker, build, tell));
   }
 }
 
-async function readRecipe(args: Record<string, string>): Promise<Recipe> {
-  const files = {
-    Dockerfile: await readFile(packageFile('sandbox-images/Dockerfile')),
-    'supervisor.mjs': await readFile(supervisorBundle()),
-  };
-  const hash = createHash('sha256').update(JSON.stringify(args));
-  for (const content of Object.values(files)) hash.update(content);
-  return { tag: `${REPOSITORY}:${hash.digest('hex').slice(0, 20)}`, files, args };
+export function nameOf(image: SandboxRequest['settings']['image']): string | null {
+  return typeof image === 'string' ? image : (image?.dockerfile ?? null);
 }
 
 function parseEnv(entries: string[]): Record<string, string> {

@@ -1,25 +1,26 @@
-import { pipeline } from 'node:stream';
 import type Docker from 'dockerode';
-import { Misconfiguration, messageOf, Outage, Refusal } from '../../core/errors.ts';
+import { Misconfiguration } from '../../core/errors.ts';
 import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
-import type { SandboxRequest } from '../../core/ports/sandboxes.ts';
-import { askEngine, engineStatus, findDockerEngine } from '../../support/docker-engine.ts';
-import { attach, StdoutFilter } from './docker-attach.ts';
-import { removeContainer } from './docker-containers.ts';
+import { SandboxLost } from '../../core/ports/sandbox.ts';
+import type { EnvironmentCache, SandboxRequest } from '../../core/ports/sandboxes.ts';
+import { digest } from '../../support/digest.ts';
+import { askEngine, findDockerEngine, hasImage } from '../../support/docker-engine.ts';
+import { startContainer } from './container-machine.ts';
+import { confinement, RUN_LABEL, removeUnstarted } from './docker-containers.ts';
+import { environmentImages } from './docker-environments.ts';
+import { failToStart } from './docker-failures.ts';
 import { DockerImages, type SandboxImage } from './docker-images.ts';
-import { dockerLeftovers, RUN_LABEL } from './docker-leftovers.ts';
+import { dockerLeftovers } from './docker-leftovers.ts';
 import { DockerPrograms, PROGRAM_FOLDER } from './docker-programs.ts';
-import { type Machine, type Machines, programVariables, StderrTail } from './machine.ts';
+import { DockerServices } from './docker-services.ts';
+import { type Machine, type Machines, programVariables } from './machine.ts';
+import { probeFor } from './service-health.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
-const DEFAULT_BASE_IMAGE = 'node:24-bookworm';
 const MIN_MEMORY_MIB = 64;
-/** Threads count too. */
-const MAX_PROCESSES = 4_096;
 
 // These are laid out by sandbox-images/Dockerfile.
 const USER = '1000:1000';
-const FOLDERS = { workspace: '/workspace', home: '/home/drover', tmp: '/tmp' };
 const SUPERVISOR = [
   '/opt/drover/loader',
   '--library-path',
@@ -47,33 +48,39 @@ export class DockerMachines implements Machines {
   }
 
   async start(request: SandboxRequest): Promise<Machine> {
-    const { settings, program, onProgress, signal } = request;
+    const { settings, snapshot, program, onProgress, signal } = request;
     if (settings.memoryBytes < MIN_MEMORY_MIB * 2 ** 20) {
       throw new Misconfiguration('`sandbox.memory` is too small.', `Set it to at least ${MIN_MEMORY_MIB}m.`);
     }
-    if (typeof settings.image === 'object' && settings.image !== null) {
-      throw new Misconfiguration(
-        'This version of Drover cannot build a Dockerfile.',
-        'Set `sandbox.image` to an image.',
-      );
-    }
-    const { docker, images, programs } = await this.#findEngine();
+    const engine = await this.#findEngine();
+    const { docker, programs } = engine;
     try {
-      const [image, holder, engine] = await unlessAborted(
-        Promise.all([
-          images.ensure(settings.image, onProgress),
-          program && programs.ensure(program, onProgress),
-          askEngine<{ NCPU: number }>(docker.info()),
-        ]),
+      const [{ image, plans, info }, holder] = await unlessAborted(
+        Promise.all([gather(engine, request), program && programs.ensure(program, onProgress)]),
         signal,
       );
+      if (snapshot && !(await hasImage(docker, snapshot))) throw new SandboxLost('Its cached environment was removed.');
       await removeUnstarted(docker, request.runId);
-      const container = await askEngine(docker.createContainer(containerOptions(request, image, holder, engine.NCPU)));
-      const programEnv = program && programVariables(PROGRAM_FOLDER, NODE);
-      return await startContainer(container, { PATH: DEFAULT_PATH, ...image.env, ...programEnv });
+      const limits = confinement(settings, info.NCPU);
+      const container = await askEngine(docker.createContainer(containerOptions(request, image, holder, limits)));
+      return await startContainer({
+        docker,
+        container,
+        services: new DockerServices({ docker, beside: container, plans, limits, request }),
+        env: { PATH: DEFAULT_PATH, ...image.env, ...(program && programVariables(PROGRAM_FOLDER, NODE)) },
+        isRestored: Boolean(snapshot),
+      });
     } catch (error) {
-      throw classify(error);
+      return failToStart(error);
     }
+  }
+
+  async cache(request: SandboxRequest, recipe: unknown): Promise<EnvironmentCache> {
+    const engine = await this.#findEngine();
+    const { image, plans, info } = await unlessAborted(gather(engine, request), request.signal).catch(failToStart);
+    const key = digest([recipe, request.env, image.tag, plans.map(({ service, imageId }) => [service, imageId])]);
+    const list = async () => (await environmentImages(engine.docker, key)).map(({ environment }) => environment);
+    return { key, place: info.ID, list: () => list().catch(failToStart) };
   }
 
   async *leftovers(cutoffs: Cutoffs): AsyncGenerator<Leftover> {
@@ -84,23 +91,33 @@ export class DockerMachines implements Machines {
     if (this.#engine !== undefined) return this.#engine;
     const docker = await findDockerEngine(this.#env);
     // Another call may have got here first, and all must share one set of builds.
-    this.#engine ??= {
-      docker,
-      images: new DockerImages(docker, this.#env.DROVER_BASE_IMAGE || DEFAULT_BASE_IMAGE),
-      programs: new DockerPrograms(docker),
-    };
+    this.#engine ??= { docker, images: new DockerImages(docker, this.#env), programs: new DockerPrograms(docker) };
     return this.#engine;
   }
 }
 
+/** Pulls and builds whatever a sandbox and its services start from. */
+async function gather({ docker, images }: Engine, request: SandboxRequest) {
+  const planning = request.settings.services.map(async (service) => {
+    const image = await images.named(service.image, request.onProgress);
+    return { service, imageId: image.Id, probe: probeFor(service, image) };
+  });
+  const [image, plans, info] = await Promise.all([
+    images.forSandbox(request),
+    Promise.all(planning),
+    askEngine<{ ID: string; NCPU: number }>(docker.info()),
+  ]);
+  return { image, plans, info };
+}
+
 function containerOptions(
-  { settings, runId }: SandboxRequest,
+  { snapshot, runId }: SandboxRequest,
   image: SandboxImage,
   programHolder: string | undefined,
-  engineCpus: number,
+  limits: Docker.HostConfig,
 ): Docker.ContainerCreateOptions {
   return {
-    Image: image.tag,
+    Image: snapshot ?? image.tag,
     Entrypoint: SUPERVISOR,
     User: USER,
     WorkingDir: '/',
@@ -116,64 +133,10 @@ function containerOptions(
     OpenStdin: true,
     StdinOnce: true,
     HostConfig: {
-      AutoRemove: true,
+      ...limits,
       Init: true,
-      VolumesFrom: programHolder === undefined ? [] : [`${programHolder}:ro`],
       NetworkMode: 'none',
-      CapDrop: ['ALL'],
-      SecurityOpt: ['no-new-privileges'],
-      Memory: settings.memoryBytes,
-      MemorySwap: settings.memoryBytes,
-      NanoCpus: Math.round(Math.min(settings.cpus, engineCpus) * 1e9),
-      PidsLimit: MAX_PROCESSES,
-      // A log would hold every frame, and so every file and granted secret.
-      LogConfig: { Type: 'none', Config: {} },
+      VolumesFrom: programHolder === undefined ? [] : [`${programHolder}:ro`],
     },
   };
-}
-
-async function startContainer(container: Docker.Container, env: Record<string, string>): Promise<Machine> {
-  const stderr = new StderrTail();
-  const stdout = new StdoutFilter(stderr);
-  try {
-    const socket = await askEngine(attach(container));
-    // The link learns of a failure from `stdout`, which the pipeline destroys.
-    pipeline(socket, stdout, () => {});
-    await askEngine(container.start());
-    return {
-      fromSupervisor: stdout,
-      toSupervisor: socket,
-      stderr,
-      ...FOLDERS,
-      env,
-      stop: () => removeContainer(container).finally(() => socket.destroy()),
-    };
-  } catch (error) {
-    stdout.destroy();
-    // The failure to start is the one to report.
-    await removeContainer(container).catch(() => {});
-    throw error;
-  }
-}
-
-/** The engine removes a container when it exits, which one never does if its worker died before starting it. */
-async function removeUnstarted(docker: Docker, runId: string): Promise<void> {
-  const filters = { label: [`${RUN_LABEL}=${runId}`], status: ['created'] };
-  for (const { Id } of await askEngine(docker.listContainers({ all: true, filters }))) {
-    await removeContainer(docker.getContainer(Id));
-  }
-}
-
-function classify(error: unknown): unknown {
-  const status = engineStatus(error);
-  if (status === undefined) return error;
-  // 404 and 409: someone removed the image or the container between two of our calls. Past 500: a proxy spoke.
-  if (status === 404 || status === 409 || status > 500) {
-    return new Outage('The Docker engine', messageOf(error), { cause: error });
-  }
-  return new Refusal(
-    'The Docker engine would not start the sandbox.',
-    "Check the `sandbox` settings against the engine's answer.",
-    { output: messageOf(error), cause: error },
-  );
 }

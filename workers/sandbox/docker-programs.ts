@@ -1,11 +1,10 @@
-import { once } from 'node:events';
 import type Docker from 'dockerode';
-import { messageOf, Refusal } from '../../core/errors.ts';
+import { messageOf, Outage, Refusal } from '../../core/errors.ts';
 import type { AgentProgram } from '../../core/ports/agent.ts';
-import { askEngine, engineStatus, followEngineJob, hasImage } from '../../support/docker-engine.ts';
-import { archiveFiles, archiveFolder } from './archives.ts';
-import { removeContainer } from './docker-containers.ts';
-import { BUILD_LABEL, REPOSITORY } from './docker-images.ts';
+import { askEngine, engineStatus, hasImage } from '../../support/docker-engine.ts';
+import { archiveFolder, upload } from './archives.ts';
+import { BUILD_LABEL, createEmptyImage, REPOSITORY } from './docker-builds.ts';
+import { inspectContainer, removeContainer } from './docker-containers.ts';
 import { type OnProgress, SharedWork } from './shared-work.ts';
 
 /** On a program's volume, and on the container that holds it. */
@@ -38,11 +37,8 @@ export class DockerPrograms {
     return name;
   }
 
-  #exists(name: string): Promise<boolean> {
-    return askEngine(this.#docker.getContainer(name).inspect()).then(
-      () => true,
-      (error) => (engineStatus(error) === 404 ? false : Promise.reject(error)),
-    );
+  async #exists(name: string): Promise<boolean> {
+    return (await inspectContainer(this.#docker.getContainer(name))) !== null;
   }
 
   async #copy(program: AgentProgram, name: string, onProgress: OnProgress): Promise<void> {
@@ -62,8 +58,7 @@ export class DockerPrograms {
 
   async #createHolder({ name }: AgentProgram): Promise<Docker.Container> {
     if (!(await hasImage(this.#docker, EMPTY_IMAGE))) {
-      const options = { repo: EMPTY_IMAGE, changes: `LABEL ${BUILD_LABEL}=empty` };
-      await followEngineJob(this.#docker.importImage(await archiveFiles({}), options), () => {});
+      await createEmptyImage(this.#docker, EMPTY_IMAGE, `${BUILD_LABEL}=empty`);
     }
     const Labels = { [PROGRAM_LABEL]: name };
     const volume = {
@@ -77,13 +72,13 @@ export class DockerPrograms {
 }
 
 async function fill(holder: Docker.Container, folder: string): Promise<void> {
-  const archive = await archiveFolder(folder);
-  const upload = new AbortController();
-  const unreadable = once(archive, 'error').then(([cause]) => {
-    upload.abort();
+  try {
+    await upload(await archiveFolder(folder), (archive) =>
+      askEngine(holder.putArchive(archive, { path: PROGRAM_FOLDER }), COPY_TIMEOUT_MS),
+    );
+  } catch (cause) {
+    if (cause instanceof Outage || engineStatus(cause) !== undefined) throw cause;
     const fix = 'Remove that folder, so that it is installed again.';
     throw new Refusal(`The agent's program in ${folder} cannot be read.`, fix, { output: messageOf(cause), cause });
-  });
-  const options = { path: PROGRAM_FOLDER, abortSignal: upload.signal };
-  await Promise.race([unreadable, askEngine(holder.putArchive(archive, options), COPY_TIMEOUT_MS)]);
+  }
 }

@@ -1,6 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
-import type { SandboxRequest } from '../../core/ports/sandboxes.ts';
+import type { Environment, Sandboxes, SandboxRequest } from '../../core/ports/sandboxes.ts';
+import type { SupervisedSandbox } from './supervised-sandbox.ts';
 
 const MAX_STDERR_CHARACTERS = 4_000;
 
@@ -16,12 +17,17 @@ export interface Machine {
   env: Record<string, string>;
   /** It starts with the files of an earlier machine. */
   isRestored?: boolean;
+  /** Aborts, with the reason, if it becomes unfit for use while its supervisor lives. */
+  broken?: AbortSignal;
+  startServices?(sandbox: SupervisedSandbox): Promise<void>;
+  cacheAs?(sandbox: SupervisedSandbox, key: string, environment: Environment): Promise<string | null>;
   /** Ends every process and removes every file. */
   stop(): Promise<void>;
 }
 
 export interface Machines {
   start(request: SandboxRequest): Promise<Machine>;
+  cache?: Sandboxes['cache'];
   leftovers(cutoffs: Cutoffs): AsyncIterable<Leftover>;
 }
 
@@ -30,7 +36,7 @@ export function programVariables(folder: string, node: string): Record<string, s
   return { DROVER_PROGRAM: folder, DROVER_NODE: node };
 }
 
-/** The last that a supervisor wrote to its standard error, which it uses only when it fails. */
+/** The last that a program wrote. A supervisor uses its standard error only when it fails. */
 export class StderrTail {
   #text = '';
 

@@ -2,12 +2,20 @@ import { Outage, Refusal } from '../../core/errors.ts';
 import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
 import type { Log } from '../../core/ports/log.ts';
 import { type Sandbox, SandboxLost } from '../../core/ports/sandbox.ts';
-import type { Sandboxes, SandboxRequest } from '../../core/ports/sandboxes.ts';
+import type {
+  CacheableSandbox,
+  Environment,
+  EnvironmentCache,
+  Sandboxes,
+  SandboxRequest,
+} from '../../core/ports/sandboxes.ts';
 import type { SandboxSettings } from '../../core/settings.ts';
+import { nameOf } from './docker-images.ts';
 import { DockerMachines } from './docker-machines.ts';
 import { HostMachines } from './host-machines.ts';
 import type { Machines } from './machine.ts';
 import { SupervisedSandbox } from './supervised-sandbox.ts';
+import { unlessAborted } from './unless-aborted.ts';
 
 export interface SandboxesOptions {
   /** Where the Docker engine and `DROVER_BASE_IMAGE` are looked up, and the host kind gets its `PATH`. */
@@ -26,18 +34,28 @@ export class SupervisedSandboxes implements Sandboxes {
     this.#machines = { docker: new DockerMachines(env), host: new HostMachines(env, hostDir) };
   }
 
-  async open(request: SandboxRequest): Promise<Sandbox> {
+  async open(request: SandboxRequest): Promise<CacheableSandbox> {
     request.signal.throwIfAborted();
     const machine = await this.#machines[request.settings.kind].start(request);
-    const sandbox = new SupervisedSandbox(machine, this.#log.child({ run: request.runId }), request.signal);
+    const signal = machine.broken ? AbortSignal.any([request.signal, machine.broken]) : request.signal;
+    const sandbox = new SupervisedSandbox(machine, this.#log.child({ run: request.runId }), signal);
     try {
       await sandbox.prepare(request.env);
       await requireGit(sandbox, request.settings);
-      return sandbox;
+      await machine.startServices?.(sandbox);
+      const cacheAs = async (key: string, environment: Environment) =>
+        machine.cacheAs
+          ? unlessAborted(machine.cacheAs(sandbox, key, environment), signal)
+          : 'it is not in a container';
+      return Object.assign(sandbox, { cacheAs });
     } catch (error) {
       await sandbox.close();
-      throw error instanceof SandboxLost ? failedStart(error, machine.stderr.text) : error;
+      throw error instanceof SandboxLost && !machine.broken?.aborted ? failedStart(error, machine.stderr.text) : error;
     }
+  }
+
+  async cache(request: SandboxRequest, recipe: unknown): Promise<EnvironmentCache | null> {
+    return this.#machines[request.settings.kind].cache?.(request, recipe) ?? null;
   }
 
   leftovers(kind: SandboxSettings['kind'], cutoffs: Cutoffs): AsyncIterable<Leftover> {
@@ -52,7 +70,7 @@ async function requireGit(sandbox: Sandbox, { kind, image }: SandboxRequest['set
   const output = Buffer.from(stdout.bytes).toString().trim();
   if (kind === 'host') throw new Refusal('This machine has no working git.', 'Install git on the PATH.', { output });
   throw new Refusal(
-    `The image ${image ?? 'that sandboxes are based on'} has no working git.`,
+    `The image ${nameOf(image) ?? 'that sandboxes are based on'} has no working git.`,
     'Install git in that image, or set `sandbox.image` to one that has it.',
     { output },
   );

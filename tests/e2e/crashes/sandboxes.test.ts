@@ -2,7 +2,8 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { hasDocker } from '../../support/docker.ts';
 import { createRepository } from '../../support/repository.ts';
 import { until } from '../../support/until.ts';
-import { docker, openSandbox, run } from '../../workers/sandbox/harness.ts';
+import { docker, linesOf, openSandbox, run } from '../../workers/sandbox/harness.ts';
+import { BASE } from '../../workers/sandbox/images.ts';
 import { bash, finish, held, newsIn, write } from '../support/model.ts';
 import { createWorld, startWorld } from '../support/world.ts';
 import { containersOf, removeContainer } from './containers.ts';
@@ -12,9 +13,13 @@ const settings = { sandbox: { kind: 'docker' } };
 const runOf = async (world, issue) => (await world.reaches(issue, 'running')).runs[0].id;
 
 describe.skipIf(!hasDocker)('containers in a crash', () => {
-  it("orphans: a killed worker's containers go, started or not, and others stay", async () => {
+  it("orphans: a killed worker's containers go, services and unstarted ones too, and others stay", async () => {
     const lastStep = held(finish());
-    const world = await createWorld({ settings, script: [bash('echo Hello > greeting.txt; sleep 600 &'), lastStep] });
+    const redis = { image: BASE, command: ['redis-server'], health: 'redis-cli ping' };
+    const world = await createWorld({
+      settings: { sandbox: { kind: 'docker', services: { redis } } },
+      script: [bash('echo Hello > greeting.txt; sleep 600 &'), lastStep],
+    });
     const [worker, bystander] = await Promise.all([
       world.start({ role: 'worker' }),
       openSandbox('docker'),
@@ -23,7 +28,8 @@ describe.skipIf(!hasDocker)('containers in a crash', () => {
     const issue = await world.ready();
     await lastStep.reached;
     const runId = await runOf(world, issue);
-    const [container] = await containersOf([runId]);
+    const [service, container] = await containersOf([runId]);
+    expect(docker('top', service.id)).toContain('redis-server');
     expect(docker('top', container.id)).toContain('sleep 600');
     const image = docker('inspect', '--format', '{{.Image}}', container.id);
 
@@ -88,5 +94,11 @@ describe.skipIf(!hasDocker)('containers in a crash', () => {
     expect(world.repository.read(branch, 'seen.txt')).toBe('begun ended');
     expect(verification).toBe('passed');
     expect(await containersOf([runId])).toEqual([]);
+    // An image takes the labels of the container that it was made from.
+    const cached = linesOf(docker('images', '--quiet', `--filter=label=drover.run=${runId}`));
+    expect(cached).toHaveLength(1);
+    expect(
+      docker('run', '--rm', '--network=none', '--entrypoint=xargs', cached[0], '-a', '/home/drover/installed'),
+    ).toBe('begun ended');
   });
 });

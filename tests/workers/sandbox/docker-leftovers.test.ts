@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { findDockerEngine } from '../../../support/docker-engine.ts';
+import { environmentImages, saveEnvironment } from '../../../workers/sandbox/docker-environments.ts';
 import { dockerLeftovers } from '../../../workers/sandbox/docker-leftovers.ts';
 import { hasDocker } from '../../support/docker.ts';
-import { createSandboxes, docker, openSandbox, removeImagesLabelled, run } from './harness.ts';
+import { createSandboxes, docker, linesOf, openSandbox, removeImagesLabelled, run } from './harness.ts';
+import { BASE } from './images.ts';
 
-const BASE = process.env.DROVER_BASE_IMAGE || 'node:24-bookworm';
 const LONG_AGO = 0;
-const lines = (text) => text.split('\n').filter(Boolean);
 
 /**
  * The engine is shared, and these tests collect things that are seconds old. So all that they make carries a label of
@@ -22,13 +22,14 @@ async function ownCorner() {
     narrowed[list] = ({ filters, ...options }) =>
       engine[list]({ ...options, filters: { ...filters, label: [label, ...(filters.label ?? [])] } });
   }
-  const list = (...command) => lines(docker(...command, '--all', '--quiet', '--no-trunc', `--filter=label=${label}`));
+  const list = (...command) => linesOf(docker(...command, '--all', '--quiet', '--no-trunc', `--filter=label=${label}`));
   onTestFinished(async () => {
     for (const id of list('ps')) docker('rm', '--force', '--volumes', id);
     await removeImagesLabelled(label);
   });
   return {
     label,
+    engine,
     create: (...args) => docker('create', '--network=none', `--label=${label}`, ...args),
     containers: () => list('ps').sort(),
     images: () => [...new Set(list('images'))].sort(),
@@ -53,6 +54,40 @@ describe.skipIf(!hasDocker)('collecting on the engine', () => {
     await collect({ abandoned: Number.POSITIVE_INFINITY, expired: LONG_AGO });
     expect(containers()).toEqual([running, strangers].sort());
     expect(docker('volume', 'ls')).not.toContain(volume);
+  });
+
+  test('removes an environment an hour after the next, and the newest once it has expired', async () => {
+    const { create, containers, images, collect, engine, label: key } = await ownCorner();
+    const container = engine.getContainer(docker('start', create(BASE, 'sleep', '600')));
+    const save = (inputs, depth) =>
+      saveEnvironment(engine, container, key, { commit: '', inputs, hosts: [], strays: [], depth });
+    const kept = async () => (await environmentImages(engine, key)).map(({ environment }) => environment.inputs);
+    await save('old', 1);
+    await save('new', 2);
+    docker('rm', '--force', ...containers());
+
+    await collect({ abandoned: LONG_AGO, expired: LONG_AGO });
+    expect(await kept()).toEqual(['new', 'old']);
+    await collect({ abandoned: Number.POSITIVE_INFINITY, expired: LONG_AGO });
+    expect(await kept()).toEqual(['new']);
+    await collect({ abandoned: Number.POSITIVE_INFINITY, expired: Number.POSITIVE_INFINITY });
+    expect(images()).toEqual([]);
+  });
+
+  test("removes a program's copy that was cut short, a whole one once it has expired, and their volumes", async () => {
+    const { create, containers, collect, label } = await ownCorner();
+    const volume = `--mount=type=volume,target=/program,volume-label=drover.program=a,volume-label=${label}=1`;
+    const holder = (...args) => create('--label=drover.program=a', volume, ...args, BASE, 'true');
+    const volumes = () => linesOf(docker('volume', 'ls', '--quiet', `--filter=label=${label}`));
+    const whole = holder(`--name=drover-program-${label}`);
+    holder();
+    docker('rm', holder());
+    expect(volumes()).toHaveLength(3);
+
+    await collect({ abandoned: Number.POSITIVE_INFINITY, expired: LONG_AGO });
+    expect([containers(), volumes().length]).toEqual([[whole], 1]);
+    await collect({ abandoned: LONG_AGO, expired: Number.POSITIVE_INFINITY });
+    expect([containers(), volumes()]).toEqual([[], []]);
   });
 
   test("removes an old sandbox image and all its build's steps once it is idle, but not what it came from", async () => {

@@ -1,18 +1,11 @@
 import { createServer } from 'node:http';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { Misconfiguration, Refusal } from '../../../core/errors.ts';
 import { SandboxLost } from '../../../core/ports/sandbox.ts';
 import { hasDocker } from '../../support/docker.ts';
 import { listen } from '../gateway/servers.ts';
-import {
-  containerOf,
-  createSandboxes,
-  docker,
-  openSandbox,
-  removeImagesLabelled,
-  run,
-  sandboxRequest,
-} from './harness.ts';
+import { containerOf, createSandboxes, docker, openSandbox, run, sandboxRequest } from './harness.ts';
+import { deriveImage } from './images.ts';
 
 const MIB = 2 ** 20;
 
@@ -21,25 +14,6 @@ async function openContainer(overrides) {
   const sandbox = await openSandbox('docker', request);
   const id = containerOf(request.runId);
   return { sandbox, id, details: JSON.parse(docker('inspect', id))[0] };
-}
-
-/** An image of the current test's own: the base after `script` has run in it, with these Dockerfile instructions. */
-async function deriveImage(script, ...instructions) {
-  await (await openSandbox('docker')).close();
-  const base = process.env.DROVER_BASE_IMAGE || 'node:24-bookworm';
-  const id = docker('create', '--network=none', base, 'sh', '-c', script);
-  const image = `drover-test-${id.slice(0, 12)}`;
-  const label = ['--change', `LABEL ${image}=1`];
-  // Both stages of a build inherit the label, so that neither is left behind.
-  vi.stubEnv('DROVER_BASE_IMAGE', docker('commit', ...label, id));
-  docker('start', '--attach', id);
-  docker('commit', ...instructions.flatMap((line) => ['--change', line]), ...label, id, image);
-  docker('rm', id);
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    return removeImagesLabelled(image);
-  });
-  return image;
 }
 
 describe.skipIf(!hasDocker)('a container', () => {
@@ -133,6 +107,7 @@ describe.skipIf(!hasDocker)("a user's image", () => {
 
     const { out } = await run(sandbox, 'id -u; pwd; ls -A; echo $PATH $NODE_OPTIONS');
     expect(out).toBe('1000\n/workspace\n/opt/tools:/usr/bin:/bin --require=/missing.js\n');
+    expect((await run(sandbox, `NODE_OPTIONS= /opt/drover/bin/node -p '6 * 7'`)).out).toBe('42\n');
     expect(docker('inspect', '--format', '{{json .State}}', containerOf(requests[0].runId))).not.toContain('Health');
     expect(progress[0].filter((line) => line.includes(image))).toHaveLength(1);
     expect(progress.slice(1)).toEqual([progress[0], []]);

@@ -48,6 +48,8 @@ export function docker(...args) {
   return execFileSync('docker', args, { encoding: 'utf8', stdio: 'pipe' }).trim();
 }
 
+export const linesOf = (text) => text.split('\n').filter(Boolean);
+
 /** The engine refuses to prune while it does so for someone else, so this may have to try again. */
 export async function removeImagesLabelled(label) {
   await until(() => docker('image', 'prune', '--all', '--force', `--filter=label=${label}`));

@@ -5,12 +5,9 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Refusal } from '../../../core/errors.ts';
 import { hasDocker } from '../../support/docker.ts';
 import { scratchDir } from '../../support/scratch.ts';
-import { docker, KINDS, openSandbox, run } from './harness.ts';
+import { docker, KINDS, linesOf, openSandbox, run } from './harness.ts';
 
-const listed = (name, ...command) =>
-  docker(...command, '--quiet', `--filter=label=drover.program=${name}`)
-    .split('\n')
-    .filter(Boolean);
+const listed = (name, ...command) => linesOf(docker(...command, '--quiet', `--filter=label=drover.program=${name}`));
 
 /** It prints a file of its own through a second Node process, as launchers of agents do. */
 function createProgram() {

@@ -1,0 +1,99 @@
+/** A sandbox at the head of the base branch, where only the operator's own commands have run. */
+
+import { messageOf } from '../../core/errors.ts';
+import type { AgentProgram } from '../../core/ports/agent.ts';
+import { type Sandbox, SandboxLost } from '../../core/ports/sandbox.ts';
+import type { CacheableSandbox, Environment } from '../../core/ports/sandboxes.ts';
+import { shortSha } from '../../core/text/format.ts';
+import { commandsAfterCreate, type OperatorCommand, runOrFail, setupCommand, withSandbox } from './environment.ts';
+import { type Start, startForBase } from './environment-cache.ts';
+import { setupNetwork } from './network.ts';
+import type { Run } from './run.ts';
+import { clone } from './sandbox-git.ts';
+import type { Source } from './source.ts';
+import { Workspace } from './workspace.ts';
+
+/** More than the agent is ever shown. */
+const STRAYS_KEPT = 100;
+
+export type Traces = Pick<Environment, 'hosts' | 'strays'>;
+
+const NONE: Traces = { hosts: [], strays: [] };
+
+/** `use` must call `setUp` before anything else touches the sandbox, since that is when it may be cached. */
+export async function withBase<Result>(
+  run: Run,
+  source: Source,
+  program: AgentProgram | undefined,
+  use: (sandbox: Sandbox, setUp: () => Promise<Traces>) => Promise<Result>,
+): Promise<Result> {
+  const start = await startForBase(run, source);
+  try {
+    return await withSandbox(run, source, { program, snapshot: start.from?.snapshot }, (sandbox) =>
+      use(sandbox, async () => {
+        const traces = await setUp(run, source, sandbox, start).finally(start.endTurn);
+        return runOnBase(run, source, sandbox, commandsAfterCreate(run), traces);
+      }),
+    );
+  } finally {
+    start.endTurn();
+  }
+}
+
+/** Clones into a sandbox that was opened with `from`, sending only what that lacks. */
+export async function cloneOnto(run: Run, source: Source, sandbox: Sandbox, from: Start['from'], commit: string) {
+  // Another worker may have made it, from a commit that this one has not fetched.
+  const existing = from && (await source.mirror.has(from.commit)) ? from.commit : null;
+  await clone(sandbox, source, run.spec.branch, commit, existing);
+  if (from) run.log.info({}, `Starting from the environment that was cached at ${shortSha(from.commit)}.`);
+}
+
+async function setUp(run: Run, source: Source, sandbox: CacheableSandbox, start: Start): Promise<Traces> {
+  const { from, needsSetup, vacancy } = start;
+  const { baseSha, branchSha } = source;
+  // Not even the objects of the task's branch go into the cache.
+  await cloneOnto(run, vacancy ? { ...source, branchSha: null } : source, sandbox, from, baseSha);
+  const traces = await runOnBase(run, source, sandbox, needsSetup ? setupCommand(run) : [], from ?? NONE);
+  if (vacancy === null) return traces;
+
+  const [strays, depth] = [traces.strays.slice(0, STRAYS_KEPT), (from?.depth ?? 0) + 1];
+  await cache(run, sandbox, vacancy.key, {
+    commit: baseSha,
+    inputs: vacancy.inputs,
+    hosts: traces.hosts,
+    strays,
+    depth,
+  });
+  if (branchSha) await clone(sandbox, source, run.spec.branch, baseSha, baseSha);
+  return traces;
+}
+
+/** Adds to `earlier`: on top of a warm cache, setup needs fewer hosts than a change to its inputs would. */
+async function runOnBase(
+  run: Run,
+  source: Source,
+  sandbox: Sandbox,
+  commands: OperatorCommand[],
+  earlier: Traces,
+): Promise<Traces> {
+  if (commands.length === 0) return { hosts: [...earlier.hosts], strays: [...earlier.strays] };
+  sandbox.setNetwork(setupNetwork(run));
+  const hosts = await runOrFail(run, sandbox, commands);
+  const workspace = await Workspace.at(sandbox, source, run.spec.branch, source.baseSha);
+  return {
+    hosts: [...new Set([...earlier.hosts, ...hosts])],
+    strays: [...earlier.strays, ...(await workspace.disown())],
+  };
+}
+
+/** The run has its environment either way, so only a lost sandbox holds it up. */
+async function cache({ log, signal }: Run, sandbox: CacheableSandbox, key: string, environment: Environment) {
+  try {
+    const obstacle = await sandbox.cacheAs(key, environment);
+    if (obstacle === null) log.info({}, 'Cached the environment.');
+    else log.warn({}, `Setup runs anew in every sandbox, since ${obstacle}.`);
+  } catch (error) {
+    if (error instanceof SandboxLost || signal.aborted) throw error;
+    log.warn({}, `The environment could not be cached: ${messageOf(error)}`);
+  }
+}

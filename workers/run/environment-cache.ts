@@ -1,0 +1,89 @@
+/** Which cached environment a sandbox starts from, and whose turn it is to make one. */
+
+import type { CachedEnvironment, EnvironmentCache } from '../../core/ports/sandboxes.ts';
+import { matchesAny } from '../../core/run/policy.ts';
+import { pause } from '../../support/backoff.ts';
+import { digest } from '../../support/digest.ts';
+import { askSandboxes } from './environment.ts';
+import type { Run } from './run.ts';
+import type { Source } from './source.ts';
+
+/** Each layer keeps on disk what the next replaces. */
+const MAX_DEPTH = 5;
+const TURN_CHECK_MS = 500;
+
+/** How to get a sandbox in which setup has run on one commit. */
+export interface Start {
+  /** Null is the bare image, with an empty workspace. */
+  from: CachedEnvironment | null;
+  needsSetup: boolean;
+  /** Where to cache the result, if it is wanted. That holds only for a commit of the base. */
+  vacancy: { key: string; inputs: string } | null;
+}
+
+export async function startFor(run: Run, source: Source, commit: string): Promise<Start> {
+  return choose(run, source, await cacheFor(run, source), commit);
+}
+
+/** As `startFor` on the base, but a vacancy goes to one run at a time. The others wait until it calls `endTurn`, or dies. */
+export async function startForBase(run: Run, source: Source): Promise<Start & { endTurn(): void }> {
+  const cache = await cacheFor(run, source);
+  const look = () => choose(run, source, cache, source.baseSha);
+  const first = await look();
+  if (cache === null || first.vacancy === null) return { ...first, endTurn() {} };
+
+  const endTurn = await takeTurn(run, `environment:${digest([cache.place, first.vacancy])}`);
+  let start: Start | undefined;
+  try {
+    start = await look();
+    return { ...start, endTurn };
+  } finally {
+    if (!start?.vacancy) endTurn();
+  }
+}
+
+async function cacheFor(run: Run, source: Source): Promise<EnvironmentCache | null> {
+  const { repo, permissions, sandbox } = run.spec;
+  if (repo.setup === null) return null;
+  const recipe = [repo.url, source.base, repo.setup, repo.setupInputs, permissions.network, sandbox.registries];
+  return askSandboxes(run, source, (request) => run.sandboxes.cache(request, recipe));
+}
+
+async function choose(run: Run, source: Source, cache: EnvironmentCache | null, commit: string): Promise<Start> {
+  if (cache === null) return { from: null, needsSetup: run.spec.repo.setup !== null, vacancy: null };
+  const { mirror, baseSha } = source;
+  const cached = await cache.list();
+  const files = (await mirror.files(commit)).filter(({ path }) => isSetupInput(run, path));
+  const inputs = digest(files);
+  const same = cached.find((each) => each.inputs === inputs);
+  if (same?.snapshot) return { from: same, needsSetup: false, vacancy: null };
+
+  const vacancy = same ? null : { key: cache.key, inputs };
+  for (const each of cached) {
+    if (each.snapshot === null || (commit === baseSha && each.depth >= MAX_DEPTH)) continue;
+    if (!(await mirror.has(each.commit)) || !(await mirror.isAncestor(each.commit, baseSha))) continue;
+    // Few builds remove what they made from a file that has since gone, and a check could pass on what is left.
+    const changes = await mirror.changes(each.commit, commit);
+    if (changes.some(({ path, content }) => content === null && isSetupInput(run, path))) continue;
+    return { from: each, needsSetup: true, vacancy };
+  }
+  return { from: null, needsSetup: true, vacancy };
+}
+
+export function isSetupInput({ spec: { repo } }: Run, path: string): boolean {
+  return repo.setupInputs === null || matchesAny(path, repo.setupInputs);
+}
+
+/** Waits for a lease, and returns the way to give it up. If it is lost, two runs do the same work, which is harmless. */
+async function takeTurn({ leases, log, signal, stopping }: Run, name: string): Promise<() => void> {
+  const interruption = AbortSignal.any([signal, stopping]);
+  for (let tries = 1; ; tries++) {
+    const endTurn = await new Promise<(() => void) | null>((resolve, reject) => {
+      leases.hold(name, () => new Promise((release) => resolve(release))).then(() => resolve(null), reject);
+    });
+    if (endTurn) return endTurn;
+    if (tries === 1) log.info({}, 'Waiting for another run, which is setting up the same environment.');
+    await pause(TURN_CHECK_MS, interruption);
+    interruption.throwIfAborted();
+  }
+}
