@@ -27,8 +27,17 @@ export interface SpawnCall extends Program {
   op: 'spawn';
 }
 
+/** Marks a `CONNECT` that the supervisor wrote for a client that knows of no proxy, and so must see no answer to it. */
+export const UNASKED_HEADER = 'drover-unasked';
+
+export interface StandIn {
+  host: string;
+  port: number;
+}
+
 export type Call =
-  | { op: 'listen' }
+  /** `standIns` are registries on the worker's loopback. In a container, the supervisor listens on their ports too. */
+  | { op: 'listen'; standIns: StandIn[] }
   | ExecCall
   | SpawnCall
   /** Follows each `spawn`, and is answered at the exit, with an `ExecReply`. Ending the call's body kills the process. */

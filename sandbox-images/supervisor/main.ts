@@ -4,19 +4,18 @@
  *   supervisor.mjs          in a container, whose end takes every process and file with it
  *   supervisor.mjs FOLDER   on the host, where it makes FOLDER and clears up after itself
  */
-import { once } from 'node:events';
 import { fchmodSync } from 'node:fs';
-import { type AddressInfo, createServer, Socket } from 'node:net';
+import { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import type { Call, ListenReply, Reply } from '../../core/protocol/calls.ts';
+import type { Call, Reply } from '../../core/protocol/calls.ts';
 import { ProtocolError } from '../../core/protocol/frames.ts';
 import { Link } from '../../core/protocol/link.ts';
 import { MessageReader, writeMessage } from '../../core/protocol/messages.ts';
-import { splice } from '../../core/protocol/splice.ts';
 import { Commands } from './commands.ts';
 import { ContainerLauncher } from './container-launcher.ts';
 import { readFile, writeFile } from './files.ts';
 import { HostLauncher } from './host-launcher.ts';
+import { listen } from './ports.ts';
 
 /** Always the same, since setup may write it into a tool's settings, which are then cached. */
 const CONTAINER_PROXY_PORT = 31_280;
@@ -56,7 +55,7 @@ async function serve(channel: Duplex): Promise<void> {
 async function answer(call: Call, body: AsyncIterable<Buffer>, abandoned: AbortSignal): Promise<Reply<object>> {
   switch (call.op) {
     case 'listen':
-      return listen();
+      return hostFolder === undefined ? listen(link, CONTAINER_PROXY_PORT, call.standIns) : listen(link, 0, []);
     case 'exec':
       return commands.run(call, body, abandoned);
     case 'spawn':
@@ -68,19 +67,6 @@ async function answer(call: Call, body: AsyncIterable<Buffer>, abandoned: AbortS
     case 'write':
       return writeFile(call.cwd, call.path, body);
   }
-}
-
-/** Opens the loopback port whose connections are carried to the worker's gateway. */
-async function listen(): Promise<Reply<ListenReply>> {
-  const server = createServer({ allowHalfOpen: true, noDelay: true }, async (socket) => {
-    // The client may fail while it waits for a channel.
-    socket.on('error', () => socket.destroy());
-    splice(socket, await link.open());
-  });
-  await once(server.listen(hostFolder === undefined ? CONTAINER_PROXY_PORT : 0, '127.0.0.1'), 'listening');
-  // A connection that cannot be accepted, for want of descriptors, is its client's problem alone.
-  server.on('error', () => {});
-  return { head: { proxyPort: (server.address() as AddressInfo).port }, body: [] };
 }
 
 /** Scripts written for containers log to /proc/1/fd/1, which here is the stream of frames. */

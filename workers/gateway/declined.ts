@@ -11,10 +11,13 @@ export class Declined extends Error {
 }
 
 /** Of an error from outside only the code is given, since its message can name addresses on the host's network. */
+export function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : 'unknown error';
+}
+
 export function answerFor(error: unknown): { status: number; body: string } {
   if (error instanceof Declined) return { status: error.status, body: `${error.message}\n` };
-  const code = error instanceof Error && 'code' in error ? error.code : 'unknown error';
-  return { status: 502, body: `Drover's gateway got no answer from the host (${code}).\n` };
+  return { status: 502, body: `Drover's gateway got no answer from the host (${codeOf(error)}).\n` };
 }
 
 /** An answer that has begun is cut off, so that the client cannot take a part for the whole. */

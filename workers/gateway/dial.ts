@@ -1,6 +1,8 @@
 import type { LookupAddress } from 'node:dns';
 import { once } from 'node:events';
-import { connect, type Socket } from 'node:net';
+import { connect, isIP, type Socket } from 'node:net';
+import { connect as connectSecurely, type SecureContext } from 'node:tls';
+import { bareHost } from '../../support/outbound/proxies.ts';
 
 /** Node's own quarter of a second gives up on distant hosts. */
 const ATTEMPT_MS = 2_000;
@@ -20,9 +22,27 @@ export async function dial(addresses: LookupAddress[], port: number, signal: Abo
     keepAlive: true,
     keepAliveInitialDelay: KEEP_ALIVE_MS,
   });
+  return whenReady(socket, 'connect', signal);
+}
+
+/** Starts TLS on `socket`, and waits until the server has proved to be `host`. */
+export async function secure(
+  socket: Socket,
+  host: string,
+  secureContext: SecureContext,
+  signal: AbortSignal,
+): Promise<Socket> {
+  const name = bareHost(host);
+  // Once a server has ended its side of TLS, nothing more can be asked of it.
+  socket.allowHalfOpen = false;
+  const secured = connectSecurely({ socket, host: name, secureContext, ...(!isIP(name) && { servername: name }) });
+  return whenReady(secured, 'secureConnect', signal);
+}
+
+async function whenReady(socket: Socket, event: string, signal: AbortSignal): Promise<Socket> {
   socket.on('error', () => socket.destroy());
   try {
-    await once(socket, 'connect', { signal });
+    await once(socket, event, { signal });
     return socket;
   } catch (error) {
     socket.destroy();

@@ -1,6 +1,7 @@
-import { type IncomingMessage, type OutgoingHttpHeaders, request, type ServerResponse } from 'node:http';
-import type { Socket } from 'node:net';
+import { type Agent, type IncomingHttpHeaders, type IncomingMessage, request, type ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
+import type { Login } from './registries/login.ts';
+import { type Line, proxyRefusal } from './upstream-proxy.ts';
 
 /** Headers that speak to the next hop only. */
 const HOP_HEADERS = [
@@ -15,31 +16,40 @@ const HOP_HEADERS = [
   'upgrade',
 ];
 
-/** Passes one plain HTTP request to the server behind `socket`, and its answer back. */
+export interface Onward {
+  url: URL;
+  line: Line;
+  login: Login | undefined;
+  /** Keeps the line for another request. */
+  agent?: Agent;
+}
+
+/** Passes one HTTP request along a line, and its answer back. A redirect is the client's to follow. */
 export async function forward(
   incoming: IncomingMessage,
   response: ServerResponse,
-  url: URL,
-  socket: Socket,
+  { url, line: { socket, proxy }, login, agent }: Onward,
 ): Promise<void> {
   const outgoing = request({
-    createConnection: () => socket,
+    ...(agent ? { agent } : { createConnection: () => socket }),
     method: incoming.method,
-    path: url.pathname + url.search,
+    path: (proxy ? url.origin : '') + url.pathname + url.search,
     // The host that was checked, whatever the request's own header says.
-    headers: { ...endToEndHeaders(incoming), host: url.host },
+    headers: { ...(login?.sign(incoming.headers) ?? endToEndHeaders(incoming)), ...proxy?.headers, host: url.host },
   });
   const answer = await new Promise<IncomingMessage>((resolve, reject) => {
     // A server that switches protocols unasked causes `close` and nothing else.
     outgoing.on('response', resolve).on('error', reject).on('close', reject);
     incoming.pipe(outgoing);
   });
-  const { 'transfer-encoding': _chosenPerHop, ...headers } = endToEndHeaders(answer);
+  if (proxy && answer.statusCode === 407) throw proxyRefusal(407);
+  const { 'transfer-encoding': _chosenPerHop, ...given } = endToEndHeaders(answer);
+  const { headers, steps } = login?.screen(given) ?? { headers: given, steps: [] };
   response.writeHead(answer.statusCode ?? 502, headers);
-  await pipeline(answer, response);
+  await pipeline([answer, ...steps, response]);
 }
 
-function endToEndHeaders({ headers }: IncomingMessage): OutgoingHttpHeaders {
+function endToEndHeaders({ headers }: IncomingMessage): IncomingHttpHeaders {
   const named = (headers.connection ?? '').split(',').map((name) => name.trim().toLowerCase());
   return Object.fromEntries(
     Object.entries(headers).filter(([name]) => !HOP_HEADERS.includes(name) && !named.includes(name)),

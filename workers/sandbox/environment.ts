@@ -1,6 +1,7 @@
 import type { Machine } from './machine.ts';
 
-const LOOPBACK = 'localhost,127.0.0.1,::1';
+/** What a tool means by these is in the sandbox, so it does not ask the gateway. */
+export const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
 
 /** Nobody is there to page, edit or answer. */
 const NON_INTERACTIVE = {
@@ -32,8 +33,31 @@ export function baseEnvironment(machine: Machine, proxyPort: number): Record<str
     http_proxy: proxy,
     HTTPS_PROXY: proxy,
     https_proxy: proxy,
-    NO_PROXY: LOOPBACK,
-    no_proxy: LOOPBACK,
+    NO_PROXY: LOOPBACK.join(),
+    no_proxy: LOOPBACK.join(),
     NODE_USE_ENV_PROXY: '1',
+    // These outrank a proxy that a project's own settings name, which could not be reached from here.
+    npm_config_proxy: proxy,
+    npm_config_https_proxy: proxy,
+    YARN_HTTP_PROXY: proxy,
+    YARN_HTTPS_PROXY: proxy,
   };
+}
+
+/**
+ * Java reads no proxy variable, and Maven reads Java's properties only when told to. These do not go in
+ * `JAVA_TOOL_OPTIONS`, which every Java program would announce on its standard error. Options in `env` win.
+ */
+export function withJavaOptions(
+  env: Record<string, string>,
+  proxyPort: number,
+  more: string[],
+): Record<string, string> {
+  const options = [
+    ...['http', 'https'].flatMap((scheme) => [`-D${scheme}.proxyHost=127.0.0.1`, `-D${scheme}.proxyPort=${proxyPort}`]),
+    '-Daether.connector.http.useSystemProperties=true',
+    ...more,
+  ];
+  const joined = (name: string) => [...options, env[name] ?? ''].join(' ').trim();
+  return { ...env, MAVEN_OPTS: joined('MAVEN_OPTS'), GRADLE_OPTS: joined('GRADLE_OPTS') };
 }

@@ -1,4 +1,3 @@
-import { lookup } from 'node:dns/promises';
 import { messageOf } from '../../core/errors.ts';
 import type { Log } from '../../core/ports/log.ts';
 import {
@@ -16,11 +15,14 @@ import type { Body, Call } from '../../core/protocol/calls.ts';
 import { ProtocolError } from '../../core/protocol/frames.ts';
 import { Link } from '../../core/protocol/link.ts';
 import { MessageReader, writeMessage } from '../../core/protocol/messages.ts';
+import { outboundOf } from '../../support/outbound/outbound.ts';
+import { bareHost } from '../../support/outbound/proxies.ts';
 import { Gateway } from '../gateway/gateway.ts';
-import { baseEnvironment, GIT_CONFIG } from './environment.ts';
+import { baseEnvironment, GIT_CONFIG, LOOPBACK, withJavaOptions } from './environment.ts';
 import type { Machine } from './machine.ts';
 import { startProcess } from './process.ts';
 import { readExecReply, readFileReply, readListenReply } from './replies.ts';
+import { trustAlso } from './trust.ts';
 
 /** How long a reply may take, beyond a command's own time limit. */
 const REPLY_TIMEOUT_MS = 120_000;
@@ -38,13 +40,14 @@ export class SupervisedSandbox implements Sandbox {
   readonly #log: Log;
   readonly #signal: AbortSignal;
   readonly #link: Link;
-  readonly #gateway = new Gateway((name) => lookup(name, { all: true }));
+  readonly #gateway: Gateway;
   readonly #onAbort = () => this.#end(this.#signal.reason);
   #env: Record<string, string> = {};
   /** `reason` is what every call rejects with from then on. */
   #ending: { reason: unknown; stopped: Promise<void> } | undefined;
 
-  constructor(machine: Machine, log: Log, signal: AbortSignal) {
+  constructor(machine: Machine, log: Log, signal: AbortSignal, gateway = new Gateway(outboundOf({}))) {
+    this.#gateway = gateway;
     this.workspace = machine.workspace;
     this.#machine = machine;
     this.#log = log;
@@ -65,9 +68,13 @@ export class SupervisedSandbox implements Sandbox {
 
   /** Waits for the supervisor, and sets up the environment of commands. Comes before any other call. */
   async prepare(env: Record<string, string>): Promise<void> {
-    const { proxyPort } = await this.#call({ op: 'listen' }, [], readListenReply);
+    const { registries, authorities } = this.#gateway;
+    const standIns = registries.destinations.filter(({ host }) => LOOPBACK.includes(bareHost(host)));
+    const { proxyPort } = await this.#call({ op: 'listen', standIns }, [], readListenReply);
     this.#gateway.endpoints.origin = `http://127.0.0.1:${proxyPort}`;
-    this.#env = { ...baseEnvironment(this.#machine, proxyPort), ...env };
+    const trust = await trustAlso(authorities, this, `${this.#machine.home}/.drover/trust`, this.#machine.env);
+    const variables = { ...baseEnvironment(this.#machine, proxyPort), ...trust.variables, ...env };
+    this.#env = withJavaOptions(variables, proxyPort, trust.javaOptions);
     // Setup may have added to the one in a cached environment.
     if (!this.#machine.isRestored) await this.writeFile(`${this.#machine.home}/.gitconfig`, Buffer.from(GIT_CONFIG));
   }
@@ -114,12 +121,12 @@ export class SupervisedSandbox implements Sandbox {
     this.#gateway.setPolicy(policy);
   }
 
-  beforeConnecting(hook: Gateway['beforeConnecting']): void {
-    this.#gateway.beforeConnecting = hook;
+  beforeConnecting(hook: Gateway['exit']['beforeConnecting']): void {
+    this.#gateway.exit.beforeConnecting = hook;
   }
 
   takeNetworkUse(): NetworkUse {
-    return this.#gateway.takeUse();
+    return this.#gateway.exit.takeUse();
   }
 
   close(): Promise<void> {

@@ -2,6 +2,7 @@ import { createServer as createHttpServer, request } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
+import { outboundOf } from '../../../support/outbound/outbound.ts';
 import { Gateway } from '../../../workers/gateway/gateway.ts';
 import { until } from '../../support/until.ts';
 import { listen } from './servers.ts';
@@ -11,9 +12,12 @@ const LOOPBACK = [{ address: '127.0.0.1', family: 4 }];
 /** A gateway for which every name leads to loopback, and a server there. */
 async function setUp(server = createHttpServer((_, response) => response.end('hello')), resolve = () => LOOPBACK) {
   const lookups = [];
-  const gateway = new Gateway(async (name) => {
-    lookups.push(name);
-    return resolve();
+  const gateway = new Gateway({
+    ...outboundOf({}),
+    async resolve(name) {
+      lookups.push(name);
+      return resolve();
+    },
   });
   const proxy = await listen(createServer({ allowHalfOpen: true }, (client) => gateway.serve(client)));
   const origin = await listen(server);
@@ -39,8 +43,8 @@ describe.each([
     allow(host);
     expect(await text(open(ask(host)))).toMatch(/^HTTP\/1.1 200 .*hello$/s);
     expect(lookups).toEqual(['app.test']);
-    expect(gateway.takeUse()).toEqual({ reached: [host], refused: [] });
-    expect(gateway.takeUse()).toEqual({ reached: [], refused: [] });
+    expect(gateway.exit.takeUse()).toEqual({ reached: [host], refused: [] });
+    expect(gateway.exit.takeUse()).toEqual({ reached: [], refused: [] });
   });
 
   test('is refused at first, with no look-up, and told the line that would allow it', async () => {
@@ -49,7 +53,7 @@ describe.each([
     expect(answer).toMatch(/^HTTP\/1.1 403 .*permissions\.network/s);
     expect(answer).toContain(`- "${host}"`);
     expect([lookups, origin.sockets]).toEqual([[], []]);
-    expect(gateway.takeUse()).toEqual({ reached: [], refused: [host] });
+    expect(gateway.exit.takeUse()).toEqual({ reached: [], refused: [host] });
   });
 
   test.each(['app.test', '127.0.0.1', '0x7f.1', '[::ffff:127.0.0.1]'])(
