@@ -54,6 +54,8 @@ const hookUrl = secret.refine((url) => variableIn(url) !== undefined || isHttpUr
 
 const mcpUrl = text.refine(isHttpUrl, 'Expected a URL that starts with https:// or http://.');
 
+const origin = endpoint.refine((url) => /^\w+:\/\/[^/]+$/.test(url), 'Expected an address with no path.');
+
 const variableName = text
   .transform((name) => variableIn(name) ?? name)
   .refine((name) => VARIABLE_NAME.test(name), "Expected a variable's name, such as NPM_TOKEN, and not its value.");
@@ -222,6 +224,7 @@ export function frontMatterSchema(env: Environment) {
     server: block({
       host: open(text).default('127.0.0.1'),
       port: open(integer(0, 65_535)).default(4646),
+      url: open(origin).optional(),
       token: secret.optional(),
     }).prefault({}),
   });

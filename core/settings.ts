@@ -194,7 +194,8 @@ export interface Settings {
   notifyUrl: SecretRef | null;
   /** A null `url` means a private server in the data directory. */
   redis: { url: SecretRef | null; prefix: string };
-  server: { host: string; port: number; token: SecretRef | null };
+  /** `url` is the origin that people open, where that is not the one that it listens on. */
+  server: { host: string; port: number; url: string | null; token: SecretRef | null };
 }
 
 /** A valid `WORKFLOW.md`. Its templates are pure, and throw a `Refusal` when they cannot be rendered. */

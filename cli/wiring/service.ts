@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { RedisMonitor } from '../../adapters/redis/monitor.ts';
 import { BullQueue } from '../../adapters/redis/queue.ts';
 import { redisRateBudget } from '../../adapters/redis/rate-budget.ts';
 import { RedisRunStore } from '../../adapters/redis/run-store.ts';
@@ -9,6 +10,7 @@ import type { Queue } from '../../core/ports/queue.ts';
 import type { Workflow } from '../../core/settings.ts';
 import { healthRoutes } from '../../services/api/health.ts';
 import { listen } from '../../services/api/server.ts';
+import { startHeartbeat } from '../../services/insight/heartbeat.ts';
 import { startClock } from '../../support/clock.ts';
 import { type Redact, redactor } from '../../support/redact.ts';
 import { makeDataDir } from '../data-dir.ts';
@@ -102,6 +104,8 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   const applyLimit = ({ settings }: Workflow) => queue.setRunLimit(settings.maxConcurrentAgents);
   await applyLimit(workflow.current);
   workflow.onChange((next) => applyLimit(next).catch((err) => log.error({ err }, 'The new limit was not applied.')));
+  const monitor = new RedisMonitor(redis, prefix);
+  closers.add(startHeartbeat({ monitor, isWorker: role !== 'control', workflow, redact, log }));
   await control?.start();
   if (role !== 'control') closers.add(await wireWorker(base));
   probe?.serve(healthRoutes(() => health.outage()));

@@ -62,6 +62,11 @@ export function settingsFrom(written: Written, context: Context): Settings {
       url: keeper.keepIfWritten(['redis', 'url'], redis.url ?? (env.has('REDIS_URL') ? '$REDIS_URL' : undefined)),
       prefix: redis.prefix,
     },
-    server: { host: server.host, port: server.port, token: keeper.keepIfWritten(['server', 'token'], server.token) },
+    server: {
+      host: server.host,
+      port: server.port,
+      url: server.url ?? null,
+      token: keeper.keepIfWritten(['server', 'token'], server.token),
+    },
   };
 }

@@ -58,7 +58,7 @@ export function planNotice(plan: string): string {
 }
 
 /** What a person approves must hold nothing that they cannot see, such as a mark that reverses the text. */
-function withNothingHidden(text: string): string {
+export function withNothingHidden(text: string): string {
   return text.replace(/[^\P{C}\n\t]|[^\P{Z} ]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 }
 

@@ -34,6 +34,7 @@ export class Sources {
       await this.noteFailure(source, error, before);
       return;
     }
+    await this.parts.store.notePoll(source);
     if (before) log.info({ source }, 'Polling works again.');
     if (before !== null) await this.parts.store.setOutage(source, null);
     this.troubles.set(source, null);

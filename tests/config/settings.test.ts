@@ -79,7 +79,7 @@ test('a repository and a key are enough, and the rest has defaults', async () =>
     },
     notifyUrl: null,
     redis: { url: null, prefix: 'drover' },
-    server: { host: '127.0.0.1', port: 4646, token: null },
+    server: { host: '127.0.0.1', port: 4646, url: null, token: null },
   });
 });
 

@@ -4,8 +4,12 @@
 const ROUTINE = /^(lease:|queue:reconcile:|queue:run:(stalled-check|.*:lock)$|cursor:|live$|watched$|task:\*\.saves$)/;
 /** A timer has finished journals compressed, wherever the story is by then. */
 const COMPRESSED_JOURNAL = 'run:*.journal';
-/** Due times, and BullMQ's counters, hints and log. Whether these change along with the rest is a matter of timing. */
-const BOOKKEEPING = /:(due|queue:\w+:(marker|events|id|pc|stalled|d[en]:.*))$/;
+/**
+ * Due times, what is only watched, and BullMQ's counters, hints and log.
+ * Whether these change along with the rest is a matter of timing.
+ */
+const BOOKKEEPING =
+  /:(due|changed|counts|processes|polls|allowances|queue:\w+:(marker|events|id|pc|stalled|d[en]:.*))$/;
 /** So is whether an edit of the status comment is owed along with the rest, or in a write of its own. */
 const STATUS_EDIT = /key=status/;
 

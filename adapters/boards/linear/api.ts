@@ -2,7 +2,7 @@ import { Misconfiguration, Outage, Refusal } from '../../../core/errors.ts';
 import type { RateBudget } from '../../../core/ports/rate-budget.ts';
 import type { LinearSignIn } from '../../../core/settings.ts';
 import { sendWithToken, type TokenSource } from '../../credentials/token-source.ts';
-import { exhaustedFor, serverTime } from './headers.ts';
+import { allowancesIn, exhaustedFor, serverTime } from './headers.ts';
 import { backOff, DEADLINE_MS, insistOnHttps, SERVICE, silence, wrongEndpoint } from './transport.ts';
 
 const PASSING_ERROR_TYPES = ['internal error', 'lock timeout', 'network error', 'bootstrap error'];
@@ -113,6 +113,7 @@ export class LinearApi {
     if (response instanceof Error) return response;
     const elapsed = Math.ceil(performance.now() - started);
     const headers = response.headers ?? new Headers();
+    for (const allowance of allowancesIn(headers)) this.#rateBudget.note(allowance);
     const pause = exhaustedFor(headers);
     if (pause !== undefined) await this.#rateBudget.pauseUntil(Date.now() + pause);
     // The SDK throws on a response that has no data.
@@ -142,6 +143,7 @@ export class LinearApi {
     if (response === undefined) return silence(error);
 
     const { status = 0, headers = new Headers() } = response;
+    for (const allowance of allowancesIn(headers)) this.#rateBudget.note(allowance);
     const errors = Array.isArray(response.errors) ? response.errors : [];
     const has = (code: string, type: string) =>
       errors.some(({ extensions }) => extensions?.code === code || extensions?.type === type);

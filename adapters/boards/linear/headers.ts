@@ -1,3 +1,5 @@
+import type { Allowance } from '../../../core/ports/rate-budget.ts';
+
 const ALLOWANCES = ['requests', 'complexity', 'endpoint-requests'];
 const DEFAULT_PAUSE_MS = 60_000;
 /** Linear's allowances are hourly, so a longer wait can only be a faulty header. */
@@ -8,10 +10,21 @@ export function serverTime(headers: Headers): number {
   return Date.parse(headers.get('date') ?? '') || Date.now();
 }
 
+/** The figures of an allowance that the headers do not mention are NaN. */
+export function allowancesIn(headers: Headers): Allowance[] {
+  return ALLOWANCES.map((resource) => ({
+    resource,
+    limit: numberIn(headers, `x-ratelimit-${resource}-limit`),
+    remaining: numberIn(headers, `x-ratelimit-${resource}-remaining`),
+    resetsAt: numberIn(headers, `x-ratelimit-${resource}-reset`),
+  }));
+}
+
 /** How many milliseconds until every allowance that has run out is restored. Undefined when none has run out. */
 export function exhaustedFor(headers: Headers): number | undefined {
-  const waits = ALLOWANCES.filter((name) => numberIn(headers, `x-ratelimit-${name}-remaining`) <= 0)
-    .map((name) => numberIn(headers, `x-ratelimit-${name}-reset`) - serverTime(headers))
+  const waits = allowancesIn(headers)
+    .filter(({ remaining }) => remaining <= 0)
+    .map(({ resetsAt }) => resetsAt - serverTime(headers))
     .filter((wait) => wait > 0);
   return waits.length === 0 ? undefined : Math.min(Math.max(...waits), LONGEST_PAUSE_MS);
 }

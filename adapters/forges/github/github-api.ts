@@ -5,7 +5,7 @@ import { Misconfiguration, messageOf, Outage } from '../../../core/errors.ts';
 import type { RateBudget } from '../../../core/ports/rate-budget.ts';
 import { sendWithToken, type TokenSource } from '../../credentials/token-source.ts';
 import { missingRepository, Rejection, SERVICE, TOKEN_FIX, Unauthorized } from './failures.ts';
-import { isLimit, waitAfterLimit, waitForAllowance } from './rate-limit.ts';
+import { allowanceIn, isLimit, waitAfterLimit, waitForAllowance } from './rate-limit.ts';
 
 export interface GitHubOptions {
   /** `owner/name` */
@@ -105,6 +105,7 @@ export class GitHubApi {
 
   /** Tells the rate budget what the reply says, and throws unless the reply is a usable one. */
   async #check({ status, headers, data }: Reply, request: string): Promise<void> {
+    this.#options.rateBudget.note(allowanceIn(headers));
     const reason = reasonIn(data);
     if (isLimit(status, headers, reason)) {
       this.#limitStreak += 1;

@@ -1,3 +1,5 @@
+import type { Allowance } from '../../../core/ports/rate-budget.ts';
+
 type ReplyHeaders = Record<string, string | number | undefined>;
 
 const MINUTE_MS = 60_000;
@@ -6,6 +8,16 @@ const LONGEST_GUESS_MS = 15 * MINUTE_MS;
 /** When the reply was sent, on GitHub's clock, which may not agree with ours. */
 export function serverTime(headers: ReplyHeaders): number {
   return Date.parse(String(headers.date)) || Date.now();
+}
+
+/** Its figures are NaN if the server has no rate limit. */
+export function allowanceIn(headers: ReplyHeaders): Allowance {
+  return {
+    resource: String(headers['x-ratelimit-resource'] ?? 'core'),
+    limit: Number(headers['x-ratelimit-limit']),
+    remaining: Number(headers['x-ratelimit-remaining']),
+    resetsAt: Number(headers['x-ratelimit-reset']) * 1000,
+  };
 }
 
 /** How long until the hourly allowance comes back, if these headers say that it is spent. */

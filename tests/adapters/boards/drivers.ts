@@ -35,6 +35,7 @@ export function rateBudgetInMemory() {
     async admit() {
       if (Date.now() < this.pausedUntil) throw new Outage('Linear', 'paused', { retryAt: this.pausedUntil });
     },
+    note() {},
     async pauseUntil(time) {
       this.pausedUntil = time;
     },

@@ -82,7 +82,7 @@ test.each([
   ['a rate limit', { status: 429, body: '' }, 'rate limit'],
 ])('%s in place of a token is an outage, and is not remembered', async (_what, reply, words) => {
   const linear = await startLinear();
-  const rateBudget = { admit: async () => {}, pauseUntil: async () => {} };
+  const rateBudget = { admit: async () => {}, pauseUntil: async () => {}, note() {} };
   const board = appBoardOn(linear, { rateBudget });
   linear.replaceNextReply('oauth/token', reply);
   const error = await failureOf(board.connect());

@@ -15,6 +15,7 @@ export async function githubWorld(options = {}) {
     async admit() {
       if (Date.now() < this.pausedUntil) throw new Outage('GitHub', 'paused', { retryAt: this.pausedUntil });
     },
+    note() {},
     async pauseUntil(time) {
       this.pausedUntil = time;
     },
