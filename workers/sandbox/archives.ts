@@ -7,8 +7,11 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Pack } from 'tar-stream';
 
+/** Once bundled, a CommonJS package has only a default export. */
+const tarStream = async () => (await import('tar-stream')).default;
+
 async function archive(fill: (tar: Pack) => Promise<void>): Promise<Readable> {
-  const tar = (await import('tar-stream')).pack();
+  const tar = (await tarStream()).pack();
   // Nothing is read until the stream is, so that a failure always has a listener.
   async function* chunks() {
     fill(tar).then(
@@ -53,7 +56,7 @@ export function filterArchive(
   isWanted: (path: string) => boolean,
 ): Promise<Readable> {
   return archive(async (tar) => {
-    const entries = (await import('tar-stream')).extract();
+    const entries = (await tarStream()).extract();
     const copy = async () => {
       for await (const entry of entries) {
         const { header } = entry;

@@ -4,7 +4,7 @@ import { hasDocker } from '../../support/docker.ts';
 import { createRepository } from '../../support/repository.ts';
 import { until } from '../../support/until.ts';
 import { listen } from '../../workers/gateway/servers.ts';
-import { BASE } from '../../workers/sandbox/images.ts';
+import { BASE, configureImage } from '../../workers/sandbox/images.ts';
 import { bash, finish, together } from '../support/model.ts';
 import { createWorld, startWorld } from '../support/world.ts';
 import { byTitle, recorded, settles } from './support.ts';
@@ -16,15 +16,17 @@ describe.skipIf(!hasDocker)('the cached environment', () => {
     const downloads = [];
     const { port } = await listen(createServer((_, response) => downloads.push(response)));
     const world = await createWorld({
-      repository: createRepository({ lock: '' }),
+      // A new image, so that the built program is seen to build one.
+      repository: createRepository({ lock: '', Dockerfile: `FROM ${configureImage()}\nCOPY lock /from-dockerfile\n` }),
       repo: {
         setup: `NO_PROXY= no_proxy= curl -sS http://127.0.0.1:${port}/ >~/dependency`,
         setup_inputs: ['lock'],
-        checks: ['grep -q . ~/dependency', '[ "$(redis-cli lrange users 0 -1)" = hook ]'],
+        checks: ['grep -q . ~/dependency', 'ls /from-dockerfile', '[ "$(redis-cli lrange users 0 -1)" = hook ]'],
       },
       settings: {
         sandbox: {
           kind: 'docker',
+          image: 'Dockerfile',
           services: { redis: { image: BASE, command: ['redis-server'], health: 'redis-cli ping' } },
         },
         permissions: { network: [`127.0.0.1:${port}`] },
