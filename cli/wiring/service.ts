@@ -12,6 +12,8 @@ import { healthRoutes } from '../../services/api/health.ts';
 import { listen } from '../../services/api/server.ts';
 import { startHeartbeat } from '../../services/insight/heartbeat.ts';
 import { startClock } from '../../support/clock.ts';
+import { routeFetch } from '../../support/outbound/fetch.ts';
+import { outboundOf } from '../../support/outbound/outbound.ts';
 import { type Redact, redactor } from '../../support/redact.ts';
 import { makeDataDir } from '../data-dir.ts';
 import type { Base } from './base.ts';
@@ -58,9 +60,11 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   const { loaded, warnings } = await loadOrRefuse(file, { env });
   let { secrets } = loaded;
   const signIns = new SignIns((service) => redisRateBudget(redis, prefix, service));
-  const redact = redactor(() => [...secrets.values(), ...signIns.tokens()]);
+  const outbound = outboundOf(env);
+  await routeFetch(outbound);
+  const redact = redactor(() => [...secrets.values(), ...outbound.secrets, ...signIns.tokens()]);
   const log = await options.createLog(redact);
-  for (const warning of warnings) log.warn({}, warning);
+  for (const warning of [...warnings, ...outbound.warnings]) log.warn({}, warning);
 
   await makeDataDir(dataDir);
   const { prefix } = loaded.workflow.settings.redis;

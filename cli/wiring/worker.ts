@@ -20,7 +20,11 @@ export async function vetWorker(
   { env, log, signIns }: Base,
 ) {
   for (const repo of repos) signIns.git(repo, secrets);
-  for (const value of [models[agent.model]?.apiKey, ...Object.values(sandbox.env)]) {
+  for (const value of [
+    models[agent.model]?.apiKey,
+    ...Object.values(sandbox.env),
+    ...sandbox.registries.map(({ token }) => token),
+  ]) {
     if (value && typeof value !== 'string') secrets.require(value);
   }
   if (sandbox.kind === 'host') {
@@ -37,7 +41,7 @@ export async function wireWorker(base: Base): Promise<Consumer> {
     const apiKey = settings.apiKey && secrets.require(settings.apiKey);
     return models.get([settings, apiKey], () => openModel(settings, apiKey));
   };
-  const sandboxes = new SupervisedSandboxes({ env, log, hostDir: join(dataDir, 'sandboxes') });
+  const sandboxes = new SupervisedSandboxes({ env, log, secrets, hostDir: join(dataDir, 'sandboxes') });
   const housekeeping = startHousekeeping({
     finders: [
       (cutoffs) => gitOf(base).leftovers(cutoffs),

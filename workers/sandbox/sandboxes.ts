@@ -9,7 +9,10 @@ import type {
   Sandboxes,
   SandboxRequest,
 } from '../../core/ports/sandboxes.ts';
-import type { SandboxSettings } from '../../core/settings.ts';
+import type { SandboxSettings, Secrets } from '../../core/settings.ts';
+import { type Outbound, outboundOf } from '../../support/outbound/outbound.ts';
+import { Gateway } from '../gateway/gateway.ts';
+import { Registries } from '../gateway/registries/registries.ts';
 import { nameOf } from './docker-images.ts';
 import { DockerMachines } from './docker-machines.ts';
 import { HostMachines } from './host-machines.ts';
@@ -23,22 +26,30 @@ export interface SandboxesOptions {
   log: Log;
   /** Where host sandboxes make their folders. */
   hostDir: string;
+  /** For the tokens of registries, which stay in the gateway. */
+  secrets: Secrets;
+  outbound?: Outbound;
 }
 
 export class SupervisedSandboxes implements Sandboxes {
   readonly #log: Log;
+  readonly #secrets: Secrets;
+  readonly #outbound: Outbound;
   readonly #machines: Record<SandboxSettings['kind'], Machines>;
 
-  constructor({ env, log, hostDir }: SandboxesOptions) {
+  constructor({ env, log, hostDir, secrets, outbound = outboundOf(env) }: SandboxesOptions) {
     this.#log = log;
+    this.#secrets = secrets;
+    this.#outbound = outbound;
     this.#machines = { docker: new DockerMachines(env), host: new HostMachines(env, hostDir) };
   }
 
   async open(request: SandboxRequest): Promise<CacheableSandbox> {
     request.signal.throwIfAborted();
+    const gateway = new Gateway(this.#outbound, await Registries.open(request.settings.registries, this.#secrets));
     const machine = await this.#machines[request.settings.kind].start(request);
     const signal = machine.broken ? AbortSignal.any([request.signal, machine.broken]) : request.signal;
-    const sandbox = new SupervisedSandbox(machine, this.#log.child({ run: request.runId }), signal);
+    const sandbox = new SupervisedSandbox(machine, this.#log.child({ run: request.runId }), signal, gateway);
     try {
       await sandbox.prepare(request.env);
       await requireGit(sandbox, request.settings);
