@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { plural } from '../../../core/text/format.ts';
 import { replacePassage } from './editing/passage.ts';
-import { readText } from './text-file.ts';
+import { readText, writeText } from './text-file.ts';
 import { argument, problem, success, tool } from './tool.ts';
 
 const READ_LINES = 2_000;
@@ -45,7 +45,7 @@ export const write = tool({
   schema: z.object({ path, content: z.string() }),
   readOnly: false,
   async run({ path, content }, { sandbox }) {
-    await sandbox.writeFile(path, Buffer.from(content));
+    await writeText(sandbox, path, content);
     return success(`Wrote ${path}.`);
   },
 });
@@ -57,7 +57,7 @@ export const edit = tool({
   readOnly: false,
   async run(input, { sandbox }) {
     const { content, line, isExact } = replacePassage(await readText(sandbox, input.path), input);
-    await sandbox.writeFile(input.path, Buffer.from(content));
+    await writeText(sandbox, input.path, content);
     const caveat = isExact
       ? ''
       : ' `old` differed from the file in whitespace or quotes, and `new` was fitted to the file.';

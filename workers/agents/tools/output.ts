@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { FileError, type Sandbox } from '../../../core/ports/sandbox.ts';
 import { clip } from '../../../core/text/markdown.ts';
+import { digest } from '../../../support/digest.ts';
 
 /** The most of an output that is kept at all. */
 export const KEPT_BYTES = 2 * 1024 * 1024;
@@ -15,7 +15,7 @@ const filesIn = new WeakMap<Sandbox, string[]>();
 
 /** The name comes from the content, so that a call that is repeated still has the same result. */
 async function keep(sandbox: Sandbox, output: string): Promise<string> {
-  const path = `${FOLDER}/${createHash('sha256').update(output).digest('hex').slice(0, 8)}.txt`;
+  const path = `${FOLDER}/${digest(output).slice(0, 8)}.txt`;
   const files = [...(filesIn.get(sandbox) ?? []).filter((file) => file !== path), path];
   filesIn.set(sandbox, files.slice(-KEPT_FILES));
   for (const old of files.slice(0, -KEPT_FILES)) {

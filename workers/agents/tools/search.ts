@@ -24,7 +24,8 @@ if [ -d "$path" ]; then folder=$path; else folder=\${path%/*}/ specs=":(literal)
 cd "$folder" || exit 2
 printf '%s\\n' "$folder"
 git() { command git -c core.quotePath=false "$@"; }
-if [ ! -d "$path" ] || [ "$(git rev-parse --is-inside-work-tree 2>/dev/null)" != true ] || git check-ignore -q "$path"; then
+is_known() { [ -e .git ] || { [ "$(git rev-parse --is-inside-work-tree 2>/dev/null)" = true ] && ! git check-ignore -q "$path"; }; }
+if [ ! -d "$path" ] || ! is_known; then
   export GIT_DIR=/nonexistent
   git grep --no-index "$@" -- $specs; exit
 fi

@@ -66,3 +66,13 @@ export function asText(bytes: Uint8Array, path: string): string {
 export async function readText(sandbox: Sandbox, path: string): Promise<string> {
   return asText(await readBytes(sandbox, path), path);
 }
+
+export async function writeText(sandbox: Sandbox, path: string, text: string): Promise<void> {
+  try {
+    await sandbox.writeFile(path, Buffer.from(text));
+  } catch (error) {
+    throw error instanceof FileError
+      ? new FileError(`${error.message} Check the path, or mend that with \`bash\`.`)
+      : error;
+  }
+}

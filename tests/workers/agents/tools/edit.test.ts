@@ -57,11 +57,17 @@ describe('edit', () => {
     expect(() => edit(content, old, replacement)).toThrow(message);
   });
 
+  it('leaves a file with very many lines to the shell', () => {
+    expect(edit(`a${'\n'.repeat(200_000)}`, 'a', 'b')).toHaveLength(200_001);
+    expect(() => edit(`a${'\n'.repeat(200_001)}`, 'a', 'b')).toThrow(/over 200,000 lines.*`bash`/);
+  });
+
   it('writes the file, says where, and leaves it alone if it refuses', async () => {
     const { use, get } = await openWorkbench({ files: { text: '\ufeffa\r\nb \r\n', binary: 'a\0' } });
     expect(await use('edit', { path: 'text', old: 'b\n', new: 'c\n' })).toEqual(success(/at line 2.*differed/));
     expect(await use('edit', { path: 'text', old: 'b', new: 'd' })).toEqual(problem(/is not in text/));
     expect(get('text')).toBe('\ufeffa\r\nc\r\n');
+    expect(await use('write', { path: 'text/a', content: '' })).toEqual(problem(/not a folder\. Check the path/));
     expect(await use('edit', { path: 'binary', old: 'a', new: 'b' })).toEqual(problem(/not UTF-8 text/));
   });
 });

@@ -26,6 +26,7 @@ const methods = {
 };
 require('node:readline').createInterface(process.stdin).on('line', (line) => {
   const { id, method, params } = JSON.parse(line);
+  if (params?.arguments?.path === '') return console.log(JSON.stringify({ jsonrpc: '2.0', id, error: { code: -32000, message: 'No path' } }));
   const result = methods[method]?.(params);
   if (result) console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
 });`;

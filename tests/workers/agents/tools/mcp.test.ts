@@ -32,9 +32,13 @@ describe('a server with a command', () => {
     expect(await isRunning()).toBe(false);
   });
 
-  it('is started again after it crashes, hangs or floods', async () => {
-    const { working, session } = await openWith({ local });
+  it('is started again after it crashes, hangs or floods, but not after it refuses a call', async () => {
+    const { working, session, get } = await openWith({ local });
     await working(async (call) => {
+      const pid = get('.git/server.pid');
+      expect(await call('local__touch', { path: '' })).toEqual(problem(/No path/));
+      await call('local__touch', { path: 'a' });
+      expect(get('.git/server.pid')).toBe(pid);
       expect(await call('local__crash')).toEqual(problem(/"local" failed.*Out of luck.*before you repeat it/s));
       expect(await call('local__flood', { length: 11_000_000 })).toEqual(problem(/"local" failed.*over 10 MiB/));
       expect(await call('local__flood', { length: 100_000 })).toEqual(success(/^\[This output is cut.{0,31000}$/s));

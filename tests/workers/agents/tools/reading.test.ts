@@ -80,10 +80,12 @@ describe('search', () => {
   });
 
   it('finds files by name', async () => {
-    const { found } = await openRepository();
+    const { found, put } = await openRepository();
     expect(await found({ glob: '*.{ts,tsx}' })).toEqual(['src/café.ts', 'src/deep/b.tsx', 'src/empty.ts']);
     expect(await found({ glob: 'src/*/B*', ignore_case: true })).toEqual(['src/deep/b.tsx']);
     expect(await found({ glob: 'bin*' })).toEqual(['binary']);
+    put({ '.gitignore': '*\n!untracked\n' });
+    expect(await found({ glob: '{untracked,binary}' })).toEqual(['untracked']);
   });
 
   it('bounds its output, and explains an empty one', async () => {

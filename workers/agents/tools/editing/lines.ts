@@ -1,5 +1,7 @@
 /** A text file as lines that remember their own endings, so that what an edit leaves alone keeps its bytes. */
 
+import { FileError } from '../../../../core/ports/sandbox.ts';
+import { count } from '../../../../core/text/format.ts';
 import { reindenter } from './indentation.ts';
 
 export interface Line {
@@ -9,6 +11,7 @@ export interface Line {
 }
 
 const BOM = '\ufeff';
+const MOST_LINES = 200_000;
 
 /** As a model means it, whatever the file has. */
 export function plain(text: string): string {
@@ -17,7 +20,9 @@ export function plain(text: string): string {
 
 /** The last line is what follows the last line break, and so is usually empty. */
 export function linesOf(content: string): Line[] {
-  const parts = content.replace(/^\ufeff/, '').split(/(\r?\n)/);
+  const parts = content.replace(/^\ufeff/, '').split(/(\r?\n)/, 2 * MOST_LINES + 2);
+  if (parts.length % 2 === 0)
+    throw new FileError(`The file has over ${count(MOST_LINES)} lines. Change it with \`bash\`.`);
   return parts.flatMap((text, index) => (index % 2 === 0 ? { text, end: parts[index + 1] ?? '' } : []));
 }
 

@@ -1,8 +1,8 @@
 /** What servers offer, cut to what every provider accepts. */
 
-import { createHash } from 'node:crypto';
 import type { Tool as ServerTool } from '@modelcontextprotocol/sdk/types.js';
 import { clip } from '../../../../core/text/markdown.ts';
+import { digest } from '../../../../support/digest.ts';
 import type { JsonSchema } from '../tool.ts';
 
 const NAME_LENGTH = 64;
@@ -24,7 +24,7 @@ export interface Offer {
 function nameOf(server: string, tool: string, taken: ReadonlySet<string>): string {
   const name = `mcp__${server}__${tool}`;
   if (/^[\w-]+$/.test(name) && name.length <= NAME_LENGTH && !taken.has(name)) return name;
-  const hash = createHash('sha256').update(`${server} ${tool}`).digest('hex').slice(0, 6);
+  const hash = digest([server, tool]).slice(0, 6);
   return `${name.replace(/[^\w-]/g, '_').slice(0, NAME_LENGTH - hash.length - 1)}_${hash}`;
 }
 

@@ -2,7 +2,6 @@ import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import {
   type CallToolResult,
   CallToolResultSchema,
-  ErrorCode,
   ListToolsResultSchema,
   McpError,
   type Tool as ServerTool,
@@ -27,11 +26,6 @@ type Ask<Reply> = (client: Client) => Promise<Reply>;
 
 /** The server failed, and the run can go on without it. The message is fit for the model. */
 export class ServerError extends Error {}
-
-/** The server is well, and has turned this one request down. */
-function isAnswer(error: unknown): boolean {
-  return error instanceof McpError && ![ErrorCode.ConnectionClosed, ErrorCode.RequestTimeout].includes(error.code);
-}
 
 function causeOf(error: unknown): string {
   const detail = error instanceof Error && error.cause ? `: ${messageOf(error.cause)}` : '';
@@ -122,7 +116,8 @@ export class Server {
     try {
       return redactData(await unlessAborted(converse(), AbortSignal.any([signal, flooded])), this.redact);
     } catch (error) {
-      const lastWords = isAnswer(error) && client.transport ? '' : await this.disconnect();
+      const wasOnlyTurnedDown = error instanceof McpError && client.transport !== undefined;
+      const lastWords = wasOnlyTurnedDown ? '' : await this.disconnect();
       this.session.signal.throwIfAborted();
       const cause = timeUp.aborted ? `It did not answer within ${duration(timeout)}.` : causeOf(error);
       throw new ServerError(clip(this.redact(paragraphs(cause, lastWords)), CAUSE_LENGTH));
