@@ -2,7 +2,7 @@ import type {
   ChatCompletionCreateParamsStreaming,
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
-import type { AssistantMessage, Message } from '../../core/ports/model.ts';
+import type { AssistantMessage, Message, UserMessage } from '../../core/ports/model.ts';
 import { ChatReply, chatReplay } from './chat-reply.ts';
 import type { WireCall, WireReply } from './wire-api.ts';
 
@@ -39,12 +39,17 @@ function toBody({ model, dialect, request }: WireCall): ChatCompletionCreatePara
 function toChatMessage(message: Message): ChatCompletionMessageParam {
   switch (message.role) {
     case 'user':
-      return { role: 'user', content: message.text };
+      return toUserMessage(message);
     case 'tool':
       return { role: 'tool', tool_call_id: message.callId, content: message.output };
     case 'assistant':
       return toAssistantMessage(message);
   }
+}
+
+function toUserMessage({ text, images = [] }: UserMessage): ChatCompletionMessageParam {
+  const parts = images.map((url) => ({ type: 'image_url' as const, image_url: { url } }));
+  return { role: 'user', content: parts.length > 0 ? [{ type: 'text', text }, ...parts] : text };
 }
 
 function toAssistantMessage({ text, toolCalls, replay }: AssistantMessage): ChatCompletionMessageParam {

@@ -10,7 +10,7 @@ const count = z.number().nullish();
 const usage = z
   .object({
     prompt_tokens: count,
-    prompt_tokens_details: z.object({ cached_tokens: count }).nullish(),
+    prompt_tokens_details: z.object({ cached_tokens: count, cache_write_tokens: count }).nullish(),
     completion_tokens: count,
     total_tokens: count,
   })
@@ -18,6 +18,7 @@ const usage = z
     toUsage({
       input: counts.prompt_tokens,
       cached: counts.prompt_tokens_details?.cached_tokens,
+      cacheWrite: counts.prompt_tokens_details?.cache_write_tokens,
       output: counts.completion_tokens,
       total: counts.total_tokens,
     }),

@@ -6,12 +6,27 @@ import { parseJson } from './json.ts';
 
 const errorBody = z.object({ error: z.union([z.looseObject({}), z.string().min(1)]) });
 
+/** Node's `fetch` gives up after 300 seconds of silence. A reasoning model may think for nearly all of them. */
+const USUAL_SILENCE_MS = 290_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export function allowedSilenceMs({ timeoutMs }: ModelSettings): number {
+  return Math.min(timeoutMs ?? USUAL_SILENCE_MS, LONGEST_TIMER_MS);
+}
+
+async function fetchWithNoTimeouts(): Promise<typeof fetch> {
+  const undici = await import('undici');
+  const dispatcher = new undici.Agent({ headersTimeout: 0, bodyTimeout: 0 });
+  const send = undici.fetch as unknown as (url: unknown, init: object) => Promise<Response>;
+  return (url, init) => send(url, { ...init, dispatcher });
+}
+
 export function isOpenAi(settings: ModelSettings): boolean {
   return /(^|\.)api\.openai\.com$/.test(new URL(settings.baseUrl).hostname);
 }
 
-/** An SDK client that never retries, and whose errors always hold what the provider said. */
-export function createClient(settings: ModelSettings, apiKey: string | null): OpenAI {
+/** An SDK client that never retries or times out, and whose errors always hold what the provider said. */
+export async function createClient(settings: ModelSettings, apiKey: string | null): Promise<OpenAI> {
   // Left to `fetch`, this would be an error that quotes the key.
   if (apiKey && /[^\x20-\x7e]/.test(apiKey)) {
     throw new Misconfiguration(
@@ -26,13 +41,15 @@ export function createClient(settings: ModelSettings, apiKey: string | null): Op
     'user-agent': 'drover',
     ...(apiKey && { authorization: `Bearer ${apiKey}` }),
   };
+  const send = allowedSilenceMs(settings) > USUAL_SILENCE_MS ? await fetchWithNoTimeouts() : fetch;
   return new OpenAI({
     baseURL: settings.baseUrl,
     apiKey: apiKey || 'none',
     maxRetries: 0,
+    timeout: LONGEST_TIMER_MS,
     logLevel: 'off',
     fetch: async (url, init) =>
-      exposeErrors(await fetch(url, isOpenAi(settings) ? init : { ...init, headers: ownHeaders })),
+      exposeErrors(await send(url, isOpenAi(settings) ? init : { ...init, headers: ownHeaders })),
   });
 }
 

@@ -1,6 +1,6 @@
 import { APIConnectionError } from 'openai';
 import { messageOf, Outage, Refusal } from '../../core/errors.ts';
-import { BrokenReply } from '../../core/ports/model.ts';
+import { BrokenReply, ImagesRefused, type ModelRequest, Overflow } from '../../core/ports/model.ts';
 import type { ModelSettings } from '../../core/settings.ts';
 import { type Problem, problemOf } from './problem.ts';
 
@@ -9,12 +9,18 @@ const LONGEST_QUOTE = 500;
 
 const OVERFLOW =
   /context[_ ](length|window|size|limit)|(prompt|input) (is )?too long|maximum prompt length|token limit|input token count|reduce the length/i;
+const ABOUT_IMAGES = /image|vision|multi-?modal|mmproj/i;
 
 /**
  * Sorts whatever a call threw by what should happen next. The result has no `cause`, since a provider's error may
  * quote the key.
  */
-export function toFailure(error: unknown, settings: ModelSettings, apiKey: string | null): Outage | Refusal {
+export function toFailure(
+  error: unknown,
+  settings: ModelSettings,
+  apiKey: string | null,
+  request?: ModelRequest,
+): Outage | Refusal {
   const service = `The model provider at ${new URL(settings.baseUrl).host}`;
   const quote = (text: string) =>
     (apiKey ? text.replaceAll(apiKey, '[key]') : text).replace(/\s+/g, ' ').slice(0, LONGEST_QUOTE);
@@ -24,17 +30,29 @@ export function toFailure(error: unknown, settings: ModelSettings, apiKey: strin
   if (!problem) return new BrokenReply(service, `the reply broke off (${quote(rootCause(error))})`);
 
   const said = quote(problem.message);
+  if (request && mayBeDueToImages(problem, request)) {
+    return new ImagesRefused(`${settings.name} refused an image.`, 'Choose a model that takes images.', {
+      output: said,
+    });
+  }
   const refusal = refusalFor(problem, settings, said || undefined);
   if (refusal) return refusal;
   if (problem.cameInStream && problem.status !== 429) return new BrokenReply(service, `the reply broke off (${said})`);
   return new Outage(service, `it answered ${problem.status} ${said}`.trim(), { retryAt: retryAt(problem.headers) });
 }
 
+/** A server that takes only text may complain of no more than the request's form or size. */
+function mayBeDueToImages({ status, code, message }: Problem, { messages }: ModelRequest): boolean {
+  const hasImages = messages.some((each) => each.role === 'user' && each.images?.length);
+  if (!hasImages || status === null || OVERFLOW.test(`${code} ${message}`)) return false;
+  return [400, 413, 415, 422].includes(status) || ([404, 500].includes(status) && ABOUT_IMAGES.test(message));
+}
+
 function refusalFor({ status, code, message }: Problem, settings: ModelSettings, output?: string): Refusal | null {
   const { name } = settings;
   const { host } = new URL(settings.baseUrl);
   const key = settings.apiKey?.ref ?? "the model's `api_key`";
-  const refuse = (cause: string, fix: string) => new Refusal(cause, fix, { output });
+  const refuse = (cause: string, fix: string, Kind = Refusal) => new Kind(cause, fix, { output });
 
   if (status === 402 || code === 'insufficient_quota') {
     return refuse(
@@ -63,6 +81,7 @@ function refusalFor({ status, code, message }: Problem, settings: ModelSettings,
     return refuse(
       `One call to ${name} needs more tokens than the account at ${host} may use in a minute.`,
       'Raise that limit with the provider, or comment `@drover model NAME` to switch models.',
+      Overflow,
     );
   }
   if (status !== null && (status >= 500 || [408, 409, 429].includes(status))) return null;
@@ -70,12 +89,15 @@ function refusalFor({ status, code, message }: Problem, settings: ModelSettings,
     return refuse(
       `The conversation outgrew the context window of ${name}.`,
       'Comment `@drover model NAME` to switch to a model with a larger one.',
+      Overflow,
     );
   }
   if (status === null) return null;
   return refuse(
     `${host} rejected the request to ${name}.`,
     "Check the model's `name` and `api` in the workflow, or comment `@drover model NAME` to switch models.",
+    // Some servers say nothing at all of a request that is too long.
+    status === 400 && !output ? Overflow : Refusal,
   );
 }
 

@@ -32,7 +32,7 @@ export function toSendable(request: ModelRequest, settings: ModelSettings, diale
   const sentIds = new Map<string, string>();
 
   function sendable(message: Message): Message {
-    if (message.role === 'user') return { role: 'user', text: wellFormed(message.text) };
+    if (message.role === 'user') return { ...message, text: wellFormed(message.text) };
     if (message.role === 'tool') {
       const callId = sentIds.get(message.callId) ?? message.callId;
       return { role: 'tool', callId, output: message.output.trim() ? wellFormed(message.output) : '(no output)' };

@@ -1,8 +1,9 @@
 import type { Model, ModelReply, ModelRequest } from '../../core/ports/model.ts';
+import { misfitOf } from '../../core/run/agents.ts';
 import type { ModelSettings } from '../../core/settings.ts';
 import { describeModel } from './catalog.ts';
 import { callChat } from './chat-api.ts';
-import { createClient } from './client.ts';
+import { allowedSilenceMs, createClient } from './client.ts';
 import { adjustmentFor, type Dialect, guessDialect } from './dialect.ts';
 import { toFailure } from './failures.ts';
 import { toMessage, toSendable } from './history.ts';
@@ -10,29 +11,31 @@ import { problemOf } from './problem.ts';
 import { callResponses } from './responses-api.ts';
 import type { WireApi } from './wire-api.ts';
 
-/** A reasoning model may think in silence, so this is nearly all of the 300 seconds that Node's `fetch` allows. */
-const LONGEST_SILENCE_S = 290;
-
-const APIS: Record<ModelSettings['api'], WireApi> = {
-  chat: callChat,
-  responses: callResponses,
-  messages: () => Promise.reject(new Error("Only other agents speak Anthropic's API, and they make their own calls.")),
-};
-
-/** A model at OpenAI or a compatible provider. Opening it makes no call. */
+/** Opening a model makes no call. One with Anthropic's API is only described, for agents that call it themselves. */
 export async function openModel(settings: ModelSettings, apiKey: string | null): Promise<Model> {
-  const key = apiKey?.trim() || null;
-  const client = createClient(settings, key);
+  const { name, api, baseUrl, maxConcurrent } = settings;
+  const complete: Model['complete'] =
+    api === 'messages'
+      ? () => Promise.reject(misfitOf('builtin', settings))
+      : await connect(api === 'chat' ? callChat : callResponses, settings, apiKey?.trim() || null);
+  const slots = maxConcurrent ? { pool: `${new URL(baseUrl).host} ${name}`, count: maxConcurrent } : undefined;
+  return { name, ...(await describeModel(settings)), slots, complete };
+}
+
+async function connect(callApi: WireApi, settings: ModelSettings, key: string | null): Promise<Model['complete']> {
+  const client = await createClient(settings, key);
+  const silenceMs = allowedSilenceMs(settings);
   const known = guessDialect(settings);
 
   async function callOnce(request: ModelRequest, dialect: Dialect, signal: AbortSignal): Promise<ModelReply> {
     const silence = new AbortController();
     const watchdog = setTimeout(
-      () => silence.abort(new Error(`nothing came for ${LONGEST_SILENCE_S} seconds`)),
-      LONGEST_SILENCE_S * 1000,
+      () =>
+        silence.abort(new Error(`nothing came for ${silenceMs / 1000} seconds, the limit that \`timeout_ms\` sets`)),
+      silenceMs,
     );
     try {
-      const reply = await APIS[settings.api]({
+      const reply = await callApi({
         client,
         model: settings.name,
         dialect,
@@ -50,7 +53,7 @@ export async function openModel(settings: ModelSettings, apiKey: string | null):
   }
 
   /** A request that is rejected for its form costs nothing, so each kind of adjustment is tried, once. */
-  async function complete(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
+  return async function complete(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
     const dialect = { ...known };
     const lasting: Partial<Dialect> = {};
     const passing: Partial<Dialect> = {};
@@ -66,13 +69,11 @@ export async function openModel(settings: ModelSettings, apiKey: string | null):
         const adjustment = problem && adjustmentFor(problem, dialect, asked);
         const tried = adjustment?.lasting ? lasting : passing;
         if (!adjustment || Object.keys(adjustment.change).some((name) => name in tried)) {
-          throw toFailure(error, settings, key);
+          throw toFailure(error, settings, key, request);
         }
         Object.assign(tried, adjustment.change);
         Object.assign(dialect, adjustment.change);
       }
     }
-  }
-
-  return { name: settings.name, ...(await describeModel(settings)), complete };
+  };
 }

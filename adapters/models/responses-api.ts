@@ -7,7 +7,7 @@ import type {
   ResponseOutputMessage,
   ResponseReasoningItem,
 } from 'openai/resources/responses/responses';
-import type { AssistantMessage, Message } from '../../core/ports/model.ts';
+import type { AssistantMessage, Message, UserMessage } from '../../core/ports/model.ts';
 import { streamError } from './problem.ts';
 import { toUsage, type WireCall, type WireReply } from './wire-api.ts';
 
@@ -57,12 +57,17 @@ function toBody({ model, dialect, request }: WireCall): ResponseCreateParamsStre
 function toItems(message: Message): ResponseInputItem[] {
   switch (message.role) {
     case 'user':
-      return [{ role: 'user', content: message.text }];
+      return [toUserItem(message)];
     case 'tool':
       return [{ type: 'function_call_output', call_id: message.callId, output: message.output }];
     case 'assistant':
       return toAssistantItems(message);
   }
+}
+
+function toUserItem({ text, images = [] }: UserMessage): ResponseInputItem {
+  const parts = images.map((url) => ({ type: 'input_image' as const, image_url: url, detail: 'auto' as const }));
+  return { role: 'user', content: parts.length > 0 ? [{ type: 'input_text', text }, ...parts] : text };
 }
 
 function toAssistantItems({ text, toolCalls, replay }: AssistantMessage): ResponseInputItem[] {
@@ -97,6 +102,7 @@ function toReply({ status, incomplete_details, usage }: Response, output: Respon
     usage: toUsage({
       input: usage?.input_tokens,
       cached: usage?.input_tokens_details?.cached_tokens,
+      cacheWrite: usage?.input_tokens_details?.cache_write_tokens,
       output: usage?.output_tokens,
       total: usage?.total_tokens,
     }),

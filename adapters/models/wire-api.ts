@@ -25,15 +25,16 @@ export interface WireReply {
 /** Makes one streamed call. Null when the stream ended, or was aborted, before the reply did. */
 export type WireApi = (call: WireCall) => Promise<WireReply | null>;
 
-type Count = number | null | undefined;
+type Counts = Record<'input' | 'cached' | 'cacheWrite' | 'output' | 'total', number | null | undefined>;
 
 /** Null for the zeros or gaps with which some servers say that they did not count. */
-export function toUsage(counts: { input: Count; cached: Count; output: Count; total: Count }): TokenUsage | null {
-  const { input, cached, output, total } = counts;
+export function toUsage({ input, cached, cacheWrite, output, total }: Counts): TokenUsage | null {
   if (!input || typeof output !== 'number') return null;
+  const cachedTokens = Math.min(cached ?? 0, input);
   return {
     inputTokens: input,
-    cachedTokens: Math.min(cached ?? 0, input),
+    cachedTokens,
+    ...(cacheWrite ? { cacheWriteTokens: Math.min(cacheWrite, input - cachedTokens) } : {}),
     // Some providers charge for reasoning but count it only in the total.
     outputTokens: Math.max(output, (total ?? 0) - input),
   };

@@ -7,11 +7,14 @@ import type { Findings } from '../findings.ts';
 import { type KeyPath, keyName } from '../key-path.ts';
 import type { Written } from '../schema.ts';
 import type { Context } from './context.ts';
+import { checkRoutes } from './routes.ts';
 
 type WrittenModel = Written['models'][string];
 
 const OPENAI_URL = 'https://api.openai.com/v1';
 const OPENAI_KEY = '$OPENAI_API_KEY';
+const ANTHROPIC_URL = 'https://api.anthropic.com/v1';
+const ANTHROPIC_KEY = '$ANTHROPIC_API_KEY';
 const DEFAULT_OPENAI_MODEL = 'gpt-6.1-sol';
 const DEFAULT_KEY = ['models', 'default'];
 
@@ -47,6 +50,7 @@ export function modelsSettings({ models: written }: Written, context: Context): 
   const models = [...all].map(
     ([key, model]) => [key, modelSettings(model, ['models', key], modelKey, context)] as const,
   );
+  checkRoutes(new Map(models), findings);
   return { models: Object.fromEntries(models), modelKey };
 }
 
@@ -74,14 +78,17 @@ function modelSettings(
 ): ModelSettings {
   const { findings, keeper } = context;
   if (model.name === undefined) findings.missing([...path, 'name'], "Give the provider's name for this model.");
-  const baseUrl = model.base_url ?? OPENAI_URL;
-  const atOpenAi = isOpenAi(baseUrl) && !findings.isInDoubt([...path, 'base_url']);
+  const baseUrl = model.base_url ?? (model.api === 'messages' ? ANTHROPIC_URL : OPENAI_URL);
+  const isSure = !findings.isInDoubt([...path, 'base_url']);
+  const [atOpenAi, atAnthropic] = [isSure && isOpenAi(baseUrl), isSure && isAnthropic(baseUrl)];
   const keyPath = [...path, 'api_key'];
+  const usualKey = () =>
+    atOpenAi ? openAiKey(keyPath, context) : atAnthropic ? keeper.keep(keyPath, ANTHROPIC_KEY) : null;
   return {
     name: model.name ?? '',
     baseUrl,
-    apiKey: keeper.keepIfWritten(keyPath, model.api_key, baseUrl) ?? (atOpenAi ? openAiKey(keyPath, context) : null),
-    api: model.api ?? (atOpenAi ? 'responses' : 'chat'),
+    apiKey: keeper.keepIfWritten(keyPath, model.api_key, baseUrl) ?? usualKey(),
+    api: model.api ?? (atOpenAi ? 'responses' : atAnthropic ? 'messages' : 'chat'),
     contextWindow: model.context_window ?? null,
     price: priceOf(model.price, [...path, 'price'], findings),
     timeoutMs: model.timeout_ms ?? null,
@@ -105,6 +112,10 @@ function openAiKey(path: KeyPath, { env, findings, keeper }: Context): SecretRef
 
 function isOpenAi(url: string): boolean {
   return /^https:\/\/([a-z]+\.)?api\.openai\.com(\/|$)/i.test(url);
+}
+
+function isAnthropic(url: string): boolean {
+  return /^https:\/\/api\.anthropic\.com(\/|$)/i.test(url);
 }
 
 function priceOf(price: WrittenModel['price'], path: KeyPath, findings: Findings): Price | null {

@@ -1,4 +1,4 @@
-import type { Conclusion, JournalEntry, ToolResult } from '../run/journal.ts';
+import type { AgentEvent, Conclusion, JournalEntry, Route, ToolResult } from '../run/journal.ts';
 import type { ApprovalRequest, Outcome } from '../run/outcome.ts';
 import type { Action } from '../run/permissions.ts';
 import type { RunSpec } from '../run/spec.ts';
@@ -15,11 +15,27 @@ export type Permit =
 
 /** A model call that has still to be paid for. */
 export interface MeteredCall {
-  model: Pick<Model, 'name' | 'price' | 'contextWindow'>;
+  model: Pick<Model, 'name' | 'price' | 'contextWindow' | 'slots'>;
   /** Estimated, and rather too many than too few. */
   inputTokens: number;
   /** Fails as `Model.complete` does. */
   perform(maxOutputTokens: number, signal: AbortSignal): Promise<ModelReply>;
+}
+
+/** A request for one model, with its size as for a `MeteredCall`. */
+export interface Prompt extends Pick<ModelRequest, 'system' | 'messages' | 'tools'> {
+  inputTokens: number;
+  /** What to record together with the reply. */
+  eventsFor?(reply: ModelReply): AgentEvent[];
+}
+
+/** A model call for which the session picks the model. */
+export interface RoutedCall {
+  role: Route['role'];
+  /** It summarises the current thread, and is no part of it. */
+  isSummary?: boolean;
+  /** Called before each try, since an outage can be long and can change the model. Null makes no call. */
+  promptFor(model: Model, route: Route): Promise<Prompt | null>;
 }
 
 export interface RepositoryFacts {
@@ -59,8 +75,11 @@ export interface AgentSession {
   secret(ref: SecretRef): Promise<string>;
   /** Adds Drover's own words to the conversation. */
   remind(text: string): Promise<void>;
-  /** One step. The inbox is taken before each try, and only then is `request` asked for. */
-  callModel(request: () => Pick<ModelRequest, 'system' | 'messages' | 'tools'>): Promise<Halt | null>;
+  record(event: AgentEvent): Promise<void>;
+  /** Marks the steps and the agent's events that are recorded during `work` as this thread's. */
+  inThread<Result>(thread: string, work: () => Promise<Result>): Promise<Result>;
+  /** One step. It falls back or waits while a provider is down, and throws a provider's `Refusal`. */
+  callModel(call: RoutedCall): Promise<Halt | null>;
   /** The model with this key in `spec.models`. */
   model(key: string): Promise<Model>;
   /**

@@ -1,4 +1,4 @@
-import { Outage } from '../errors.ts';
+import { Outage, Refusal } from '../errors.ts';
 import type { Price } from '../settings.ts';
 
 export interface ToolCall {
@@ -16,8 +16,14 @@ export interface AssistantMessage {
   replay?: unknown;
 }
 
-export type Message =
-  { role: 'user'; text: string } | AssistantMessage | { role: 'tool'; callId: string; output: string };
+export interface UserMessage {
+  role: 'user';
+  text: string;
+  /** As `data:` URLs. */
+  images?: string[];
+}
+
+export type Message = UserMessage | AssistantMessage | { role: 'tool'; callId: string; output: string };
 
 export interface ToolDefinition {
   name: string;
@@ -55,11 +61,32 @@ export interface ModelReply {
 /** The provider accepted a call and then broke off, so it may charge for it. */
 export class BrokenReply extends Outage {}
 
+/** The request is more than the model can take at once. A shorter one may pass. */
+export class Overflow extends Refusal {}
+
+/** The request may pass without its images. */
+export class ImagesRefused extends Refusal {}
+
+/** A price with what only the price table knows. */
+export interface Rates extends Price {
+  /** For input that is written to the cache. Without it, that costs the same as other input. */
+  cacheWrite?: number;
+  /** For the whole of a call that has more input tokens than `above`. */
+  long?: Rates & { above: number };
+}
+
+/** At most `count` calls to the models of one `pool` may be in flight, across all workers. */
+export interface Slots {
+  pool: string;
+  count: number;
+}
+
 export interface Model {
   readonly name: string;
   /** Null when neither the settings nor the price table know. */
-  readonly price: Price | null;
+  readonly price: Rates | null;
   readonly contextWindow: number | null;
+  readonly slots?: Slots;
   /** One streamed call, with no retry. Throws an `Outage`, a `Refusal`, or the signal's reason. */
   complete(request: ModelRequest, signal: AbortSignal): Promise<ModelReply>;
 }

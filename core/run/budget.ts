@@ -1,5 +1,4 @@
-import type { TokenUsage } from '../ports/model.ts';
-import type { Price } from '../settings.ts';
+import type { Rates, TokenUsage } from '../ports/model.ts';
 
 export interface Spend {
   tokens: number;
@@ -34,10 +33,18 @@ export type SpendLimit = keyof SpendLimits;
 const MIN_OUTPUT_TOKENS = 512;
 export const MAX_OUTPUT_TOKENS = 32_000;
 
-export function spendOf(usage: TokenUsage, price: Price | null): Spend {
-  const fresh = usage.inputTokens - usage.cachedTokens;
-  const usd = price ? fresh * price.input + usage.cachedTokens * price.cached + usage.outputTokens * price.output : 0;
-  return { tokens: usage.inputTokens + usage.outputTokens, usd: usd / 1e6 };
+function ratesFor(inputTokens: number, price: Rates): Rates {
+  return price.long && inputTokens > price.long.above ? price.long : price;
+}
+
+export function spendOf(usage: TokenUsage, price: Rates | null): Spend {
+  const { inputTokens, cachedTokens, cacheWriteTokens = 0, outputTokens } = usage;
+  const tokens = inputTokens + outputTokens;
+  if (!price) return { tokens, usd: 0 };
+  const { input, cached, cacheWrite = input, output } = ratesFor(inputTokens, price);
+  const fresh = inputTokens - cachedTokens - cacheWriteTokens;
+  const usd = fresh * input + cachedTokens * cached + cacheWriteTokens * cacheWrite + outputTokens * output;
+  return { tokens, usd: usd / 1e6 };
 }
 
 export function subtract(a: Spend, b: Spend): Spend {
@@ -53,9 +60,9 @@ export function limitInTheWay(limits: SpendLimits, spent: Spent, need: Spend): S
   return null;
 }
 
-/** The most that a call can cost: nothing is read from the cache, and the reply reaches its cap. */
-export function worstCase(inputTokens: number, outputTokens: number, price: Price | null): Spend {
-  return spendOf({ inputTokens, cachedTokens: 0, outputTokens }, price);
+/** The most that a call can cost: all its input is written to the cache, and the reply reaches its cap. */
+export function worstCase(inputTokens: number, outputTokens: number, price: Rates | null): Spend {
+  return spendOf({ inputTokens, cachedTokens: 0, cacheWriteTokens: inputTokens, outputTokens }, price);
 }
 
 /** The largest output cap that keeps a call within every limit, or the room that even a small call would need. */
@@ -63,13 +70,16 @@ export function fitCall(
   limits: SpendLimits,
   spent: Spent,
   inputTokens: number,
-  price: Price | null,
+  price: Rates | null,
 ): { outputTokens: number } | { need: Spend } {
   const need = worstCase(inputTokens, MIN_OUTPUT_TOKENS, price);
   if (limitInTheWay(limits, spent, need)) return { need };
   const tokensLeft = Math.min(limits.issueTokens - spent.issue.tokens, limits.dayTokens - spent.day.tokens);
   const usdLeft = Math.min(limits.issueUsd - spent.issue.usd, limits.dayUsd - spent.day.usd);
-  const affordable = price?.output ? (usdLeft * 1e6 - inputTokens * price.input) / price.output : Infinity;
+  const rates = price && ratesFor(inputTokens, price);
+  const affordable = rates?.output
+    ? (usdLeft * 1e6 - inputTokens * (rates.cacheWrite ?? rates.input)) / rates.output
+    : Infinity;
   return { outputTokens: Math.floor(Math.min(MAX_OUTPUT_TOKENS, tokensLeft - inputTokens, affordable)) };
 }
 

@@ -25,21 +25,67 @@ export interface ToolResult {
   conclusion?: Conclusion;
   plan?: PlanStep[];
   followUp?: FollowUp;
+  /** The call starts a sub-agent, whose thread has the call's id. */
+  subAgent?: { prompt: string; mayEdit: boolean };
+  /** The call was a `finish`, and the agent was asked to check its work first. */
+  selfCheck?: true;
   /** The background process that the call started or looked at. */
   process?: { id: number; isRunning: boolean };
 }
 
+/** The thread of the model calls that summarise a conversation. */
+export const SUMMARY_THREAD = 'summary';
+
+/** Outside the main conversation, `thread` is a sub-agent's or `SUMMARY_THREAD`. */
+interface Threaded {
+  thread?: string;
+}
+
+/** Keys of `models`: the run's own, the one that is meant to do this work, and the one that answered. */
+export interface Route {
+  role: 'main' | 'small';
+  chosen: string;
+  meant: string;
+  used: string;
+}
+
+/** From here on the model sees `summary` in place of all but its last `keptReplies` replies. */
+export interface Compaction {
+  summary: string;
+  keptReplies: number;
+  /** Longer output from before the compaction is cut to this many characters. */
+  longestOutput?: number;
+  /** There was too much to summarise in one call, so another compaction follows. */
+  isPartial?: true;
+}
+
+/** What an agent records for itself, beside its steps. */
+export type AgentEvent =
+  /** Something that the agent should know, but that gives it nothing new to do. `steer` is why it was said. */
+  | { type: 'aside'; data: Threaded & { text: string; steer?: 'nudge' | 'wrap_up' } }
+  | { type: 'compacted'; data: Threaded & Compaction }
+  /** A provider refused a request as too long. For the rest of the run, it gets at most `limit` tokens. */
+  | { type: 'overflowed'; data: Threaded & { model: string; limit: number } }
+  | { type: 'images_refused'; data: Threaded & { model: string; names: string[] } }
+  /** A sub-agent has ended. Its caller reads `text` as the result of the call that started it. */
+  | { type: 'reported'; data: Threaded & { text: string } }
+  /** The run goes on, but the operator should change something. */
+  | {
+      type: 'warning';
+      data: Threaded & { code: 'input_truncated' | 'summary_failed' | 'sub_agent_failed'; text: string };
+    };
+
 export type JournalEvent =
+  | AgentEvent
   /** A sandbox is ready. `hosts` are those that setup used. A second one in a run means that the run resumed. */
   | { type: 'prepared'; data: { base: string; baseSha: string; hosts: string[]; ms: number } }
   | { type: 'instruction'; data: { text: string; images?: ImageRef[] } }
   | { type: 'note'; data: Note }
-  /** Something that the agent should know, but that gives it nothing new to do. */
-  | { type: 'aside'; data: { text: string } }
   | {
       type: 'model_call';
-      data: {
+      data: Threaded & {
         model: string;
+        route?: Route;
         message: AssistantMessage;
         truncated: boolean;
         usage: TokenUsage;
@@ -47,10 +93,18 @@ export type JournalEvent =
         ms: number;
       };
     }
+  /** The next model call is another model's. `from` and `to` are keys of `models`. */
+  | {
+      type: 'model_switch';
+      data: { from: string; to: string; reason: 'chosen' | 'escalation' | 'fallback' | 'recovery' };
+    }
   /** The tool call in flight is about to connect to a host, so it must not be run again if it is cut short. */
-  | { type: 'reached_out'; data: { host: string } }
-  /** It has `arguments` only if no model call in the journal has them. */
-  | { type: 'tool_call'; data: ToolResult & { callId: string; name: string; arguments?: string; ms: number } }
+  | { type: 'reached_out'; data: Threaded & { host: string } }
+  /** It has `arguments` only if no model call in the journal has them, and `tree` if it changed the workspace. */
+  | {
+      type: 'tool_call';
+      data: ToolResult & Threaded & { callId: string; name: string; arguments?: string; ms: number; tree?: string };
+    }
   /** The hosts that a step, or a command of the operator's, has tried. */
   | { type: 'network'; data: NetworkUse & { by: 'agent' | 'setup' | 'checks' } }
   /** A rule under `permissions` has applied to something that the agent did or tried. */
@@ -72,6 +126,11 @@ export function entriesOf<Type extends JournalEvent['type']>(
   type: Type,
 ): EntryOf<Type>[] {
   return entries.filter((entry): entry is EntryOf<Type> => entry.type === type);
+}
+
+/** Undefined for the main conversation. */
+export function threadOf({ data }: JournalEvent): string | undefined {
+  return 'thread' in data ? data.thread : undefined;
 }
 
 export function isStep(event: JournalEvent): boolean {

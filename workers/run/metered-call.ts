@@ -10,11 +10,15 @@ import {
   subtract,
   worstCase,
 } from '../../core/run/budget.ts';
+import type { EntryOf, JournalEvent } from '../../core/run/journal.ts';
 import { estimateTokens } from '../../core/run/tokens.ts';
 import type { Run } from './run.ts';
 
 /** What a reply that broke off is taken to have produced. Few providers write this fast. */
 const MOST_TOKENS_PER_MS = 0.5;
+
+/** What to record for a reply, given what is known of it here. */
+export type Recording = (data: EntryOf<'model_call'>['data'], reply: ModelReply) => JournalEvent[];
 
 /** Some servers refuse a cap that would not fit beside the input. That is estimated high, so some room is left anyway. */
 function roomInWindow({ contextWindow }: MeteredCall['model'], inputTokens: number): number {
@@ -29,6 +33,7 @@ export async function meteredCall(
   run: Run,
   { model, inputTokens, perform }: MeteredCall,
   deadline: AbortSignal,
+  recording: Recording,
 ): Promise<Spend | null> {
   const { spec, recorder, clock } = run;
   const startedAt = clock.awake();
@@ -65,6 +70,6 @@ export async function meteredCall(
     usd: model.price && cost.usd,
     ms: clock.awake() - startedAt,
   };
-  await recorder.write({ events: [{ type: 'model_call', data }], charge: { day, spend: subtract(cost, reserved) } });
+  await recorder.write({ events: recording(data, reply), charge: { day, spend: subtract(cost, reserved) } });
   return null;
 }

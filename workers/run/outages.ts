@@ -23,6 +23,8 @@ export async function despiteOutages<Result>(run: Run, work: () => Promise<Resul
       return result;
     } catch (cause) {
       const error = asOutage(cause);
+      // A refusal is an answer too, and its caller may go on.
+      if (!error && cause instanceof Refusal && since !== undefined) await recorder.report();
       if (!error) throw cause;
       since ??= clock.now();
       log.warn({ failures }, error.message);

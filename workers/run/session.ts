@@ -1,21 +1,41 @@
-import type { AgentSession, Halt, MeteredCall, Permit } from '../../core/ports/agent.ts';
-import type { Model, ModelRequest, ToolCall } from '../../core/ports/model.ts';
-import { entriesOf, isStep, msSpentOn, type ToolResult } from '../../core/run/journal.ts';
+import type { AgentSession, Halt, MeteredCall, Permit, RoutedCall } from '../../core/ports/agent.ts';
+import type { Log } from '../../core/ports/log.ts';
+import type { Model, ToolCall } from '../../core/ports/model.ts';
+import {
+  type AgentEvent,
+  isStep,
+  type JournalEvent,
+  msSpentOn,
+  type Route,
+  SUMMARY_THREAD,
+  type ToolResult,
+} from '../../core/run/journal.ts';
 import { failed } from '../../core/run/outcome.ts';
 import type { Action } from '../../core/run/permissions.ts';
-import { modelOf } from '../../core/run/spec.ts';
-import { estimateTokens } from '../../core/run/tokens.ts';
+import { switchTo } from '../../core/run/routing.ts';
 import type { SecretRef } from '../../core/settings.ts';
 import { plural } from '../../core/text/format.ts';
-import { meteredCall } from './metered-call.ts';
+import { meteredCall, type Recording } from './metered-call.ts';
 import { despiteOutages } from './outages.ts';
 import { approvedAction, permit } from './permits.ts';
 import type { Bench } from './prepare.ts';
+import { Router } from './router.ts';
 import { failingAs, type Run } from './run.ts';
+import { inSlot } from './slots.ts';
 import { ToolSteps } from './tool-steps.ts';
 
 /** The longest wait that a timer can hold. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+function marked<Event extends JournalEvent>(thread: string | undefined, event: Event): Event {
+  return { ...event, data: { ...event.data, thread } };
+}
+
+function logEvent(log: Log, { type, data }: JournalEvent): void {
+  if (type === 'warning') log.warn({}, data.text);
+  if (type === 'model_switch') log.info({}, `The model is now ${data.to}, in place of ${data.from} (${data.reason}).`);
+  if (type === 'compacted' && !data.isPartial) log.info({}, 'The conversation was compacted to fit the window.');
+}
 
 export class Session implements AgentSession {
   readonly spec;
@@ -27,12 +47,12 @@ export class Session implements AgentSession {
   readonly approvedAction;
   private readonly run: Run;
   private readonly tools: ToolSteps;
-  private readonly chosenModel: Model;
+  private readonly router: Router;
 
   constructor(run: Run, bench: Bench, model: Model) {
     this.run = run;
     this.tools = new ToolSteps(run, bench.workspace);
-    this.chosenModel = model;
+    this.router = new Router(run, model);
     this.spec = run.spec;
     this.repository = bench.repository;
     this.sandbox = bench.workspace.sandbox;
@@ -72,42 +92,49 @@ export class Session implements AgentSession {
   }
 
   remind(text: string): Promise<void> {
-    return this.run.recorder.record({ type: 'aside', data: { text } });
+    return this.record({ type: 'aside', data: { text } });
+  }
+
+  async record(event: AgentEvent): Promise<void> {
+    await this.run.recorder.record(marked(this.tools.thread, event));
+    logEvent(this.run.log, event);
+  }
+
+  async inThread<Result>(thread: string, work: () => Promise<Result>): Promise<Result> {
+    this.tools.thread = thread;
+    try {
+      return await work();
+    } finally {
+      this.tools.thread = undefined;
+    }
   }
 
   model(key: string): Promise<Model> {
-    return failingAs('model_failed', () => this.run.model(modelOf(this.spec, key)));
+    return failingAs('model_failed', () => this.router.open(key));
   }
 
-  async callModel(request: () => Pick<ModelRequest, 'system' | 'messages' | 'tools'>): Promise<Halt | null> {
-    const attempt = async () => {
-      await this.takeNotes();
-      const [model, prompt] = [this.chosenModel, request()];
-      const lastInput = entriesOf(this.entries, 'model_call').at(-1)?.data.usage.inputTokens ?? 0;
-      return this.meter({
-        model,
-        inputTokens: Math.max(estimateTokens(prompt), lastInput),
-        perform: (maxOutputTokens, signal) =>
-          model.complete({ ...prompt, maxOutputTokens, cacheKey: this.spec.taskId }, signal),
-      });
+  async callModel({ role, isSummary, promptFor }: RoutedCall): Promise<Halt | null> {
+    const { thread } = this.tools;
+    const attempt = async (model: Model, route: Route) => {
+      const prompt = await promptFor(model, route);
+      if (!prompt) return null;
+      const { inputTokens, eventsFor, ...request } = prompt;
+      const perform: MeteredCall['perform'] = (maxOutputTokens, signal) =>
+        model.complete({ ...request, maxOutputTokens, cacheKey: this.spec.taskId }, signal);
+      return this.meterAs({ model, inputTokens, perform }, (data, reply) => [
+        ...switchTo(route, this.entries),
+        marked(isSummary ? SUMMARY_THREAD : thread, { type: 'model_call', data: { ...data, route } }),
+        ...(eventsFor?.(reply) ?? []).map((event) => marked(thread, event)),
+      ]);
     };
-    return (await this.haltBeforeStep()) ?? failingAs('model_failed', () => despiteOutages(this.run, attempt));
+    const known = this.entries.length;
+    const halt = (await this.haltBeforeStep()) ?? (await this.router.call(role, attempt));
+    for (const entry of this.entries.slice(known)) logEvent(this.run.log, entry);
+    return halt;
   }
 
-  async meter(call: MeteredCall): Promise<Halt | null> {
-    const halt = await this.haltBeforeStep();
-    if (halt) return halt;
-    const { clock, signal } = this.run;
-    const [msLeft, startedAt] = [this.msLeft(), clock.awake()];
-    const timeUp = AbortSignal.timeout(msLeft);
-    try {
-      const need = await meteredCall(this.run, call, AbortSignal.any([signal, timeUp]));
-      return need && { kind: 'over_budget', need };
-    } catch (error) {
-      if (!timeUp.aborted || signal.aborted) throw error;
-      // Timers run on while a machine sleeps, and that time is not the run's.
-      return clock.awake() - startedAt < msLeft / 2 ? this.meter(call) : this.outOfTime();
-    }
+  meter(call: MeteredCall): Promise<Halt | null> {
+    return this.meterAs(call, (data) => [{ type: 'model_call', data }]);
   }
 
   despiteOutages<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -144,6 +171,27 @@ export class Session implements AgentSession {
       return failed('step_limit', message, 'The work is kept.');
     }
     return this.msLeft() > 0 ? null : this.outOfTime();
+  }
+
+  /** Nothing is reserved, and no time is counted, until the call has its slot. */
+  private meterAs(call: MeteredCall, recording: Recording): Promise<Halt | null> {
+    return inSlot(this.run, call.model, () => this.meterInTime(call, recording));
+  }
+
+  private async meterInTime(call: MeteredCall, recording: Recording): Promise<Halt | null> {
+    const halt = await this.haltBeforeStep();
+    if (halt) return halt;
+    const { clock, signal } = this.run;
+    const [msLeft, startedAt] = [this.msLeft(), clock.awake()];
+    const timeUp = AbortSignal.timeout(msLeft);
+    try {
+      const need = await meteredCall(this.run, call, AbortSignal.any([signal, timeUp]), recording);
+      return need && { kind: 'over_budget', need };
+    } catch (error) {
+      if (!timeUp.aborted || signal.aborted) throw error;
+      // Timers run on while a machine sleeps, and that time is not the run's.
+      return clock.awake() - startedAt < msLeft / 2 ? this.meterInTime(call, recording) : this.outOfTime();
+    }
   }
 
   private outOfTime(): Halt {

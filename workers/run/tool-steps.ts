@@ -1,6 +1,6 @@
 import type { ToolCall } from '../../core/ports/model.ts';
 import { SandboxLost } from '../../core/ports/sandbox.ts';
-import { entriesOf, isStep, type JournalEntry, type JournalEvent, type ToolResult } from '../../core/run/journal.ts';
+import { isStep, type JournalEntry, type JournalEvent, type ToolResult } from '../../core/run/journal.ts';
 import { UNKNOWN_OUTCOME } from '../../core/text/notes.ts';
 import { takeNetworkUse } from './network.ts';
 import type { Run } from './run.ts';
@@ -23,6 +23,8 @@ function openConnection(runEntries: readonly JournalEntry[]): JournalEntry | nul
 
 /** Records each tool call in one sandbox together with what it did to the files, and to the world outside. */
 export class ToolSteps {
+  /** That of the calls which are recorded from now on. */
+  thread: string | undefined;
   private readonly run: Run;
   private readonly workspace: Workspace;
   /** Left by an earlier sandbox, so its call was cut short. */
@@ -78,7 +80,7 @@ export class ToolSteps {
   }
 
   private noteConnection(host: string): Promise<void> {
-    this.noted ??= this.run.recorder.record({ type: 'reached_out', data: { host } });
+    this.noted ??= this.run.recorder.record({ type: 'reached_out', data: { host, thread: this.thread } });
     return this.noted;
   }
 
@@ -89,15 +91,17 @@ export class ToolSteps {
     const { result, write, isDestroyed }: Taken = readOnly
       ? { result: used }
       : await takeChanges(this.workspace, spec, used);
-    const isKnown = entriesOf(recorder.entries, 'model_call').some(({ data }) =>
-      data.message.toolCalls.some(({ id }) => id === call.id),
+    const isKnown = recorder.entries.findLast(
+      ({ type, data }) => type === 'model_call' && data.message.toolCalls.some(({ id }) => id === call.id),
     );
     const identity = { callId: call.id, name: call.name, ...(!isKnown && { arguments: call.arguments }) };
-    const data = { ...result, ...identity, ms: clock.awake() - startedAt };
+    const tree = write?.checkpoint?.state.tree;
+    const data = { ...result, ...identity, ms: clock.awake() - startedAt, tree, thread: this.thread };
     this.noted = null;
     await recorder.write({ ...write, events: [...network.events, { type: 'tool_call', data }] });
 
-    const caller = entriesOf(recorder.runEntries, 'model_call').at(-1)?.data.model ?? spec.agent.kind;
+    const reply = recorder.runEntries.findLast((entry) => entry.type === 'model_call');
+    const caller = reply?.data.model ?? spec.agent.kind;
     log.info(
       {},
       `${caller}: ${redact(describeCall(call)).slice(0, LOGGED_LENGTH)}${result.isError ? ' (failed)' : ''}`,

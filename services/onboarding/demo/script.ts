@@ -23,6 +23,7 @@ test('${name}', () => ${assertion});
 }
 
 const runTests = call('bash', { command: 'npm test' });
+const showChange = call('bash', { command: 'git status --short' });
 
 /** Each scene begins with a message that holds its cue. Its steps are the replies to that message, in order. */
 const SCENES: { cue: string; steps(message: string): ScriptReply[] }[] = [
@@ -99,5 +100,7 @@ export const demoScript: Script = ({ messages }) => {
   const opening = messages[start];
   if (opening?.role !== 'user') return DECLINE;
   const taken = messages.slice(start).filter(({ role }) => role === 'assistant').length;
-  return sceneOf(opening.text)?.steps(opening.text)[taken] ?? DECLINE;
+  const steps = sceneOf(opening.text)?.steps(opening.text) ?? [];
+  // Asked to check its work, it looks at the change and hands it in again.
+  return [...steps, showChange, steps.at(-1)][taken] ?? DECLINE;
 };

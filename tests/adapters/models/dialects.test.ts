@@ -152,6 +152,11 @@ describe('a chat stream', () => {
       { usage: { ...counts, total_tokens: 50 } },
       { inputTokens: 10, cachedTokens: 0, outputTokens: 40 },
     ],
+    [
+      'with writes to the cache',
+      { usage: { ...counts, prompt_tokens_details: { cached_tokens: 4, cache_write_tokens: 5 } } },
+      { inputTokens: 10, cachedTokens: 4, cacheWriteTokens: 5, outputTokens: 2 },
+    ],
     ['all zero', { usage: { prompt_tokens: 0, completion_tokens: 0 } }, null],
     ['missing', { choices: [] }, null],
   ])('is read when its usage is %s', async (_, event, usage) => {

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Misconfiguration, Outage, Refusal } from '../../../core/errors.ts';
-import { BrokenReply } from '../../../core/ports/model.ts';
+import { BrokenReply, ImagesRefused, Overflow } from '../../../core/ports/model.ts';
 import { serveScriptedModel } from '../../../services/onboarding/scripted-model/server.ts';
 import {
   answering,
@@ -36,6 +36,22 @@ describe.each(['chat', 'responses'])('failures of the %s API', (api) => {
     expect(`${error.message} ${error.fix}`).toMatch(advice);
     expect(inspect(error, { depth: null })).not.toContain(KEY);
     expect(requests).toHaveLength(1);
+  });
+
+  it.each([
+    [400, 'Your input exceeds the context window of this model', false, Overflow],
+    [400, 'the request exceeds the available context size', true, Overflow],
+    [413, '', false, Overflow],
+    [429, 'Request too large: Limit 30000, Requested 90000.', false, Overflow],
+    [400, 'content must be a string', false, Refusal],
+    [400, 'content must be a string', true, ImagesRefused],
+    [404, 'No endpoints found that support image input', true, ImagesRefused],
+    [500, 'image input is not supported', true, ImagesRefused],
+    [500, 'Something broke', true, Outage],
+  ])('%i "%s" (with an image: %s) is sorted by what could mend it', async (status, message, hasImage, kind) => {
+    const { complete } = await scriptedProvider(api, () => ({ status, message }));
+    const messages = [{ role: 'user', text: 'Look.', images: hasImage ? ['data:image/png;base64,AA=='] : [] }];
+    expect((await failureOf(complete({ messages }))).constructor).toBe(kind);
   });
 
   it.each([408, 409, 429, 500, 503])('%i is an outage, and is not retried', async (status) => {
@@ -113,6 +129,11 @@ describe.each(['chat', 'responses'])('failures of the %s API', (api) => {
     const error = await failureOf(silent.complete());
     expect(error).toBeInstanceOf(BrokenReply);
     expect(error.message).toContain('nothing came for 290 seconds');
+
+    const patient = await rawProvider({ api, timeoutMs: 1_000_000 }, pausing([999]));
+    await expect(patient.complete()).resolves.toMatchObject({ truncated: false });
+    const hasty = await rawProvider({ api, timeoutMs: 5_000 }, pausing([6]));
+    expect((await failureOf(hasty.complete())).message).toMatch(/nothing came for 5 seconds.*timeout_ms/);
   });
 });
 
@@ -126,7 +147,7 @@ const failed = (code) => ({ type: 'response.failed', response: { error: { code, 
 it.each([
   ['responses', failed('server_error'), BrokenReply],
   ['responses', failed('rate_limit_exceeded'), Outage],
-  ['responses', failed('context_length_exceeded'), Refusal],
+  ['responses', failed('context_length_exceeded'), Overflow],
   ['responses', { type: 'error', code: null, message: 'It went wrong' }, BrokenReply],
   ['responses', { type: 'error', error: { code: 'insufficient_quota', message: 'No credit' } }, Refusal],
   [

@@ -35,11 +35,13 @@ export async function openSession({ purpose = 'work', msLeft = 60_000 } = {}) {
     },
     permit: async () => ({ kind: 'allowed' }),
     remind: async (text) => record('aside', { text }),
-    async callModel(request) {
-      requests.push(request());
+    record: async ({ type, data }) => record(type, data),
+    async callModel({ promptFor }) {
+      requests.push(await promptFor({ name: 'scripted', contextWindow: null }, { used: 'default' }));
       const reply = replies.shift();
       const { text = '', calls = [], truncated = false } = typeof reply === 'function' ? reply() : reply;
-      record('model_call', { message: { role: 'assistant', text, toolCalls: calls.map(toCall) }, truncated });
+      const message = { role: 'assistant', text, toolCalls: calls.map(toCall) };
+      record('model_call', { message, truncated, usage: { inputTokens: 0 } });
       return null;
     },
     async callTool({ id, name }, _readOnly, use) {

@@ -1,42 +1,42 @@
 import type { Agent, AgentSession, Halt } from '../../../core/ports/agent.ts';
 import { type Conclusion, standingConclusion } from '../../../core/run/journal.ts';
-import { failed } from '../../../core/run/outcome.ts';
+import { mainModel } from '../../../core/run/routing.ts';
 import { modelOf } from '../../../core/run/spec.ts';
 import { workingTools } from '../tools/sets.ts';
 import { Toolbox } from '../tools/toolbox.ts';
-import { idleReplies, messagesOf, nextCall } from './conversation.ts';
+import { askModel } from './ask-model.ts';
+import { mainThread } from './conversation.ts';
+import { withSelfCheck } from './self-check.ts';
+import { keepOnCourse } from './stalls.ts';
+import { delegate, runSubAgent, subAgentAtWork } from './sub-agents.ts';
 import { systemPrompt } from './system-prompt.ts';
-
-const IDLE_REPLIES_ALLOWED = 3;
-const USE_A_TOOL =
-  'Nobody reads plain replies. Go on with a tool, call `ask` if you need a person, or `finish` if you are done.';
+import { pendingCall, type Thread } from './thread.ts';
 
 /** Asks the model, runs its tools, and repeats. Where it stands is read from the journal, so it resumes anywhere. */
 export const builtInAgent: Agent = {
   async work(session: AgentSession): Promise<Conclusion | Halt> {
-    const toolbox = new Toolbox(session, workingTools(modelOf(session.spec).name, session.spec.purpose));
-    const system = await systemPrompt(session);
-    const request = () => ({ system, tools: toolbox.definitions, messages: messagesOf(session.entries) });
+    const { spec, entries } = session;
+    const tools = workingTools(modelOf(spec, mainModel(spec, entries)).name, spec.purpose);
+    const main: Thread = {
+      session,
+      role: 'main',
+      isSubAgent: false,
+      system: await systemPrompt(session),
+      toolbox: new Toolbox(session, [...withSelfCheck(tools), delegate]),
+      ownOf: mainThread,
+    };
 
     for (;;) {
-      const call = nextCall(session.approvedAction ? session.entries : session.runEntries);
-      if (!call) {
-        await session.takeNotes();
-        const stop = standingConclusion(session.entries) ?? (await prodIfIdle(session));
-        if (stop) return stop;
-      }
-      const halt = call ? await toolbox.use(call) : await session.callModel(request);
-      if (halt) return halt;
+      const subAgent = subAgentAtWork(entries);
+      const stop = await (subAgent ? runSubAgent(session, subAgent, tools) : step(main));
+      if (stop) return stop;
     }
   },
 };
 
-async function prodIfIdle(session: AgentSession): Promise<Halt | null> {
-  const replies = idleReplies(session.runEntries);
-  if (replies.length >= IDLE_REPLIES_ALLOWED) {
-    const message = `The model replied ${replies.length} times in a row without a usable tool call.`;
-    return failed('agent_stalled', message, 'Make sure that this model can call tools.', replies.at(-1));
-  }
-  if (replies.length > 0 && session.runEntries.at(-1)?.type === 'model_call') await session.remind(USE_A_TOOL);
-  return null;
+async function step(main: Thread): Promise<Conclusion | Halt | null> {
+  const call = pendingCall(main);
+  if (call) return main.toolbox.use(call);
+  await main.session.takeNotes();
+  return standingConclusion(main.session.entries) ?? (await keepOnCourse(main)) ?? askModel(main);
 }

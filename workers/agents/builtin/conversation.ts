@@ -1,11 +1,20 @@
 /** The journal, read as a conversation with a model. */
 
-import type { Message, ToolCall } from '../../../core/ports/model.ts';
-import { entriesOf, type JournalEntry, type ToolResult } from '../../../core/run/journal.ts';
+import type { Message, ToolCall, UserMessage } from '../../../core/ports/model.ts';
+import { entriesOf, type JournalEntry, type Note, type ToolResult, threadOf } from '../../../core/run/journal.ts';
 import { UNKNOWN_OUTCOME } from '../../../core/text/notes.ts';
 
 const NOT_RUN = 'This call did not run, or was interrupted and undone. Make it again if you still need it.';
 const CUT_OFF = 'Your reply was cut off at the output limit, so this call did not run. Do it in smaller pieces.';
+
+/** Leaves out summaries' calls, and all that sub-agents did but their reports. */
+export function mainThread(entries: readonly JournalEntry[]): JournalEntry[] {
+  return entries.filter((entry) => threadOf(entry) === undefined || entry.type === 'reported');
+}
+
+export function sinceLatestReply(entries: readonly JournalEntry[]): JournalEntry[] {
+  return entries.slice(entries.findLastIndex(({ type }) => type === 'model_call') + 1);
+}
 
 /** The next call of the latest reply that has still to run. Whatever ends or redirects the turn drops the rest. */
 export function nextCall(runEntries: readonly JournalEntry[]): ToolCall | null {
@@ -13,13 +22,13 @@ export function nextCall(runEntries: readonly JournalEntry[]): ToolCall | null {
   const [reply, ...since] = runEntries.slice(index);
   if (reply?.type !== 'model_call' || reply.data.truncated) return null;
   const results = entriesOf(since, 'tool_call');
-  const isDropped = results.some(({ data }) => data.conclusion) || since.some(({ type }) => type === 'note');
+  const isDropped =
+    results.some(({ data }) => data.conclusion || data.selfCheck) || since.some(({ type }) => type === 'note');
   return isDropped ? null : (reply.data.message.toolCalls[results.length] ?? null);
 }
 
 export function resultsOfLatestReply(runEntries: readonly JournalEntry[]): ToolResult[] {
-  const since = runEntries.slice(runEntries.findLastIndex(({ type }) => type === 'model_call') + 1);
-  return entriesOf(since, 'tool_call').map(({ data }) => data);
+  return entriesOf(sinceLatestReply(mainThread(runEntries)), 'tool_call').map(({ data }) => data);
 }
 
 /** The texts of the replies, since the last tool or note, that ran nothing. */
@@ -28,8 +37,12 @@ export function idleReplies(runEntries: readonly JournalEntry[]): string[] {
   return entriesOf(since, 'model_call').map(({ data }) => data.message.text);
 }
 
+export type Say = (said: Pick<Note, 'text' | 'images'>) => UserMessage;
+
+const inWords: Say = ({ text }) => ({ role: 'user', text });
+
 /** Providers insist that every call has its result before anything else is said, whatever happened in between. */
-export function messagesOf(entries: readonly JournalEntry[]): Message[] {
+export function messagesOf(entries: readonly JournalEntry[], say = inWords): Message[] {
   const messages: Message[] = [];
   let unanswered: { output: string }[] = [];
   for (const { type, data } of entries) {
@@ -43,8 +56,11 @@ export function messagesOf(entries: readonly JournalEntry[]): Message[] {
     } else if (type === 'tool_call') {
       const result = unanswered.shift();
       if (result) result.output = data.output;
+    } else if (type === 'reported') {
+      const result = messages.findLast((message) => message.role === 'tool' && message.callId === data.thread);
+      if (result?.role === 'tool') result.output = data.text;
     } else if (type === 'instruction' || type === 'note' || type === 'aside' || type === 'rejected') {
-      messages.push({ role: 'user', text: data.text });
+      messages.push(say(data));
     }
   }
   return messages;

@@ -1,0 +1,85 @@
+/** Tells from a thread's calls and their results whether it is getting anywhere. */
+
+import { createHash } from 'node:crypto';
+import type { EntryOf, JournalEntry } from '../../../core/run/journal.ts';
+
+/** How many rounds of a cycle of one, two and three turns make a loop. */
+const ROUNDS = [4, 3, 3];
+const BARREN_TURNS = 20;
+
+/** A command that sleeps, and took this long, was waiting for something. */
+const LEAST_WAIT_MS = 1_000;
+const WAITS = /(?:\b|\\n)(sleep|wait)\b/;
+const DURATION = /\d[\d.,]*\s?(ms|s|secs?|seconds)\b|duration_ms:? [\d.]+|\d\d:\d\d:\d\d(\.\d+)?/g;
+
+export type Circling = 'repeating' | 'alternating' | 'barren';
+
+/** One reply that ran something. */
+export interface Turn {
+  /** The same for two turns that made the same calls, with the same results. Null for one that waited. */
+  signature: string | null;
+  /** It brought a result, or a state of the files, that no turn before it had. */
+  isNew: boolean;
+  hasNewFiles: boolean;
+  /** Its place among the entries. */
+  index: number;
+  calls: string[];
+}
+
+const digests = new WeakMap<object, string>();
+
+function digestOf(key: object, text: () => string): string {
+  const digest = digests.get(key) ?? createHash('sha1').update(text()).digest('base64');
+  digests.set(key, digest);
+  return digest;
+}
+
+function hasWaited({ data }: EntryOf<'tool_call'>, written: string): boolean {
+  const isPolling = data.process?.isRunning && !written.includes('"command"');
+  return Boolean(isPolling) || (data.ms >= LEAST_WAIT_MS && WAITS.test(written));
+}
+
+export function turnsIn(entries: readonly JournalEntry[]): Turn[] {
+  const turns: Turn[] = [];
+  const seen = new Set<string>();
+  const isFirst = (digest: string) => !seen.has(digest) && Boolean(seen.add(digest));
+  let reply: EntryOf<'model_call'> | undefined;
+  for (const [index, entry] of entries.entries()) {
+    if (entry.type === 'model_call') {
+      reply = entry;
+      turns.push({ signature: '', isNew: false, hasNewFiles: false, index, calls: [] });
+    }
+    const turn = turns.at(-1);
+    if (!turn || (entry.type !== 'tool_call' && entry.type !== 'reported')) continue;
+    const output = entry.type === 'reported' ? entry.data.text : entry.data.output;
+    const result = digestOf(entry, () => output.replace(DURATION, ''));
+    turn.isNew = isFirst(result) || turn.isNew;
+    turn.signature &&= turn.signature + result;
+    if (entry.type === 'reported') continue;
+
+    const call = reply?.data.message.toolCalls.find(({ id }) => id === entry.data.callId);
+    if (!call) continue;
+    const { tree = '' } = entry.data;
+    turn.calls.push(call.name);
+    if (tree && isFirst(tree)) turn.isNew = turn.hasNewFiles = true;
+    if (hasWaited(entry, call.arguments)) Object.assign(turn, { signature: null, isNew: true });
+    if (turn.signature !== null) turn.signature += digestOf(call, () => call.name + call.arguments) + result + tree;
+  }
+  return turns.filter(({ calls }) => calls.length > 0);
+}
+
+/** How the latest of these turns go in circles, if they do. */
+export function circlingIn(turns: readonly Turn[]): { kind: Circling; turns: Turn[] } | null {
+  for (const [index, rounds] of ROUNDS.entries()) {
+    const period = index + 1;
+    const latest = turns.slice(-period * rounds);
+    const repeats = ({ signature }: Turn, at: number) => signature && signature === latest[at % period]?.signature;
+    if (latest.length === period * rounds && latest.every(repeats)) {
+      return { kind: period === 1 ? 'repeating' : 'alternating', turns: latest };
+    }
+  }
+  const latest = turns.slice(-BARREN_TURNS);
+  return latest.length === BARREN_TURNS && !latest.some(({ isNew }) => isNew)
+    ? { kind: 'barren', turns: latest }
+    : null;
+}

@@ -1,0 +1,63 @@
+/** A model that gets nowhere is told so, and is stopped if that does not help. */
+
+import type { Halt } from '../../../core/ports/agent.ts';
+import type { JournalEntry } from '../../../core/run/journal.ts';
+import { failed } from '../../../core/run/outcome.ts';
+import { type Circling, circlingIn, turnsIn } from './circling.ts';
+import { idleReplies, sinceLatestReply } from './conversation.ts';
+import { prompt } from './prompts.ts';
+import type { Thread } from './thread.ts';
+import { truncationWarnings } from './window.ts';
+
+const IDLE_REPLIES_ALLOWED = 3;
+/** Between two changes to the files. */
+const NUDGES_ALLOWED = 3;
+
+const SYMPTOMS: Record<Circling, string> = {
+  repeating: 'kept making the same call with the same result',
+  alternating: 'kept going round the same few calls with the same results',
+  barren: 'kept spending without changing a file or finding anything new',
+};
+
+export async function keepOnCourse(thread: Thread): Promise<Halt | null> {
+  const entries = thread.ownOf(thread.session.runEntries);
+  // A message, or work that is sent back, gives the model something new to go on.
+  const stretch = entries.slice(entries.findLastIndex(({ type }) => type === 'note' || type === 'rejected') + 1);
+  return (await prodIfIdle(thread, stretch)) ?? nudgeIfCircling(thread, stretch);
+}
+
+async function prodIfIdle(thread: Thread, stretch: JournalEntry[]): Promise<Halt | null> {
+  const replies = idleReplies(stretch);
+  if (replies.length >= IDLE_REPLIES_ALLOWED) {
+    const message = `The model replied ${replies.length} times in a row without a usable tool call.`;
+    return stalled(thread, message, 'Make sure that this model can call tools.', replies.at(-1));
+  }
+  const isProdded = sinceLatestReply(stretch).some(({ type }) => type === 'aside');
+  if (replies.length > 0 && !isProdded) await thread.session.remind(prompt('idle', { isSubAgent: thread.isSubAgent }));
+  return null;
+}
+
+async function nudgeIfCircling(thread: Thread, stretch: JournalEntry[]): Promise<Halt | null> {
+  const turns = turnsIn(stretch);
+  const nudges = stretch.flatMap(({ type, data }, index) => (type === 'aside' && data.steer === 'nudge' ? index : []));
+  const sinceNudge = turns.filter(({ index }) => index > (nudges.at(-1) ?? -1));
+  const found = circlingIn(sinceNudge);
+  if (!found) return null;
+
+  const lastChange = turns.findLast(({ hasNewFiles }) => hasNewFiles)?.index ?? -1;
+  const isUnheeded = nudges.length > 0 && !sinceNudge.some(({ isNew }) => isNew);
+  if (isUnheeded || nudges.filter((index) => index > lastChange).length >= NUDGES_ALLOWED) {
+    const names = [...new Set(found.turns.flatMap(({ calls }) => calls))].join(', ');
+    const message = `The agent ${SYMPTOMS[found.kind]}, even after it was told so.`;
+    const fix = 'The work is kept. Comment with a hint, or with `@drover model NAME` to try another model.';
+    return stalled(thread, message, fix, `Its last ${found.turns.length} replies called: ${names}`);
+  }
+  const text = prompt('nudge', { kind: found.kind, turns: found.turns.length, isSubAgent: thread.isSubAgent });
+  await thread.session.record({ type: 'aside', data: { text, steer: 'nudge' } });
+  return null;
+}
+
+/** A model that is not shown all of the conversation is bound to stall, so that is the thing to mend. */
+function stalled({ session }: Thread, message: string, fix: string, output?: string): Halt {
+  return failed('agent_stalled', message, [...truncationWarnings(session.runEntries), fix].join(' '), output);
+}
