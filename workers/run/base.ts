@@ -4,11 +4,12 @@ import { messageOf } from '../../core/errors.ts';
 import type { AgentProgram } from '../../core/ports/agent.ts';
 import { type Sandbox, SandboxLost } from '../../core/ports/sandbox.ts';
 import type { CacheableSandbox, Environment } from '../../core/ports/sandboxes.ts';
+import type { Failure } from '../../core/run/outcome.ts';
 import { shortSha } from '../../core/text/format.ts';
 import { commandsAfterCreate, type OperatorCommand, runOrFail, setupCommand, withSandbox } from './environment.ts';
-import { type Start, startForBase } from './environment-cache.ts';
+import { fromScratch, type Start, startForBase } from './environment-cache.ts';
 import { setupNetwork } from './network.ts';
-import type { Run } from './run.ts';
+import { type Run, RunFailure } from './run.ts';
 import { clone } from './sandbox-git.ts';
 import type { Source } from './source.ts';
 import { Workspace } from './workspace.ts';
@@ -16,28 +17,45 @@ import { Workspace } from './workspace.ts';
 /** More than the agent is ever shown. */
 const STRAYS_KEPT = 100;
 
-export type Traces = Pick<Environment, 'hosts' | 'strays'>;
+type Traces = Pick<Environment, 'hosts' | 'strays'>;
+
+export interface Base extends Traces {
+  /** When the work on it began. */
+  startedAt: number;
+}
 
 const NONE: Traces = { hosts: [], strays: [] };
 
-/** `use` must call `setUp` before anything else touches the sandbox, since that is when it may be cached. */
+/** `base` has settled when `use` gets it. If setup or the hook failed, `use` still has the sandbox to close down in. */
 export async function withBase<Result>(
   run: Run,
   source: Source,
   program: AgentProgram | undefined,
-  use: (sandbox: Sandbox, setUp: () => Promise<Traces>) => Promise<Result>,
+  use: (sandbox: Sandbox, base: Promise<Base>) => Promise<Result>,
 ): Promise<Result> {
-  const start = await startForBase(run, source);
-  try {
-    return await withSandbox(run, source, { program, snapshot: start.from?.snapshot }, (sandbox) =>
-      use(sandbox, async () => {
-        const traces = await setUp(run, source, sandbox, start).finally(start.endTurn);
-        return runOnBase(run, source, sandbox, commandsAfterCreate(run), traces);
-      }),
-    );
-  } finally {
-    start.endTurn();
-  }
+  const startedAt = run.clock.now();
+  const { endTurn, ...chosen } = await startForBase(run, source);
+  const attempt = async (start: Start): Promise<Result> => {
+    const used = await withSandbox(run, source, { program, snapshot: start.from?.snapshot }, async (sandbox) => {
+      const afterSetup = setUp(run, source, sandbox, start);
+      if (start.from && (await failureOf(afterSetup))?.code === 'setup_failed') return null;
+      const base = afterSetup.finally(endTurn).then(async (traces) => ({
+        ...(await runOnBase(run, source, sandbox, commandsAfterCreate(run), traces)),
+        startedAt,
+      }));
+      await failureOf(base);
+      return { result: await use(sandbox, base) };
+    });
+    return used ? used.result : attempt(fromScratch(run, start));
+  };
+  return attempt(chosen).finally(endTurn);
+}
+
+function failureOf(work: Promise<unknown>): Promise<Failure | null> {
+  return work.then(
+    () => null,
+    (error) => (error instanceof RunFailure ? error.failure : null),
+  );
 }
 
 /** Clones into a sandbox that was opened with `from`, sending only what that lacks. */

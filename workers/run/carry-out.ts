@@ -24,9 +24,9 @@ export async function carryOut(run: Run): Promise<Outcome> {
   const model = await failingAs('model_failed', () => run.model(modelOf(run.spec)));
   const agent = await run.agent(run.spec.agent);
   const repository = await repositoryFacts(source);
-  return withBase(run, source, agent.program, async (sandbox, setUp) => {
+  return withBase(run, source, agent.program, async (sandbox, base) => {
     try {
-      const bench = { source, repository, workspace: await prepare(run, source, sandbox, setUp) };
+      const bench = { source, repository, workspace: await prepare(run, source, sandbox, await base) };
       return await workAndDeliver(run, bench, agent, new Session(run, bench, model));
     } finally {
       if (!run.signal.aborted) await runClosingHooks(run, sandbox);

@@ -42,6 +42,12 @@ export async function startForBase(run: Run, source: Source): Promise<Start & { 
   }
 }
 
+/** For a setup that failed on top of a cached environment. It may just not bear running twice, as `mkdir` does not. */
+export function fromScratch({ log }: Run, { vacancy }: Start): Start {
+  log.warn({}, 'Setup failed on top of the cached environment, and runs again on the bare image.');
+  return { from: null, needsSetup: true, vacancy };
+}
+
 async function cacheFor(run: Run, source: Source): Promise<EnvironmentCache | null> {
   const { repo, permissions, sandbox } = run.spec;
   if (repo.setup === null) return null;

@@ -1,7 +1,7 @@
 import type { RepositoryFacts } from '../../core/ports/agent.ts';
 import type { Sandbox } from '../../core/ports/sandbox.ts';
 import { entriesOf, type JournalEvent } from '../../core/run/journal.ts';
-import { type Traces, withBase } from './base.ts';
+import { type Base, withBase } from './base.ts';
 import { aside, LOST_WORK, openingWords, warningOfStrays } from './briefing.ts';
 import { catchUp, mergeBase } from './catch-up.ts';
 import { commandsAfterCreate, commandsBeforeRun, runCommand, runOrFail, setupCommand } from './environment.ts';
@@ -18,16 +18,10 @@ export interface Bench {
   workspace: Workspace;
 }
 
-/** Sets the base up with the operator's commands, closes the network, and only then brings in the agent's work. */
-export async function prepare(
-  run: Run,
-  source: Source,
-  sandbox: Sandbox,
-  setUpBase: () => Promise<Traces>,
-): Promise<Workspace> {
+/** Closes the network of a sandbox in which the base is set up, and only then brings in the agent's work. */
+export async function prepare(run: Run, source: Source, sandbox: Sandbox, base: Base): Promise<Workspace> {
   const { spec, recorder, clock } = run;
-  const startedAt = clock.now();
-  const { hosts, strays } = await setUpBase();
+  const { hosts, strays, startedAt } = base;
   sandbox.setNetwork(agentNetwork(run, hosts));
 
   const workspace = await bringInWork(run, source, sandbox);
@@ -47,8 +41,7 @@ export async function learnSetupHosts(run: Run, source: Source): Promise<void> {
   const { recorder, clock } = run;
   const commands = [...setupCommand(run), ...commandsAfterCreate(run)];
   if (commands.length === 0 || entriesOf(recorder.entries, 'prepared').length > 0) return;
-  const startedAt = clock.now();
-  const { hosts } = await withBase(run, source, undefined, (_sandbox, setUp) => setUp());
+  const { hosts, startedAt } = await withBase(run, source, undefined, (_sandbox, base) => base);
   await recorder.record(prepared(source, hosts, clock.now() - startedAt));
 }
 

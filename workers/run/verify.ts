@@ -5,7 +5,7 @@ import type { Check } from '../../core/settings.ts';
 import { duration, shortSha } from '../../core/text/format.ts';
 import { cloneOnto } from './base.ts';
 import { commandsAfterCreate, runCommand, setupCommand, withSandbox } from './environment.ts';
-import { startFor } from './environment-cache.ts';
+import { fromScratch, type Start, startFor } from './environment-cache.ts';
 import { MARK, ROLL_BACK } from './git-scripts.ts';
 import { agentNetwork } from './network.ts';
 import type { Run } from './run.ts';
@@ -34,22 +34,28 @@ function alreadyRecorded({ spec, recorder }: Run, sha: string): CheckRecord[] | 
 async function runChecks(run: Run, source: Source, sha: string): Promise<CheckRecord[]> {
   await run.recorder.report({ stage: 'verifying' });
   run.log.info({}, `Running the checks on ${shortSha(sha)} in a clean sandbox.`);
-  const { from, needsSetup } = await startFor(run, source, sha);
+  const records = await checkFrom(run, source, sha, await startFor(run, source, sha));
+  await run.recorder.record(...records.map((data) => ({ type: 'check', data }) as const));
+  return records;
+}
+
+async function checkFrom(run: Run, source: Source, sha: string, start: Start): Promise<CheckRecord[]> {
+  const { from, needsSetup } = start;
   const records = await withSandbox(run, source, { snapshot: from?.snapshot }, async (sandbox) => {
     await cloneOnto(run, source, sandbox, from, sha);
     sandbox.setNetwork(agentNetwork(run));
     for (const command of [...(needsSetup ? setupCommand(run) : []), ...commandsAfterCreate(run)]) {
       const startedAt = run.clock.now();
       const { ok, output } = await runCommand(run, sandbox, command);
-      if (!ok)
-        return [{ sha, command: command.script, result: 'failed', ms: run.clock.now() - startedAt, output } as const];
+      if (ok) continue;
+      if (from && command.key === 'setup') return null;
+      return [{ sha, command: command.script, result: 'failed', ms: run.clock.now() - startedAt, output } as const];
     }
     const results: CheckRecord[] = [];
     for (const check of run.spec.repo.checks) results.push({ sha, ...(await runCheck(run, sandbox, check)) });
     return results;
   });
-  await run.recorder.record(...records.map((data) => ({ type: 'check', data }) as const));
-  return records;
+  return records ?? checkFrom(run, source, sha, fromScratch(run, start));
 }
 
 /** Returns a function that puts the files back as they are now, and says whether it could. */

@@ -4,6 +4,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { RedisLeases } from '../../../adapters/redis/leases.ts';
 import { withBase } from '../../../workers/run/base.ts';
 import { startFor } from '../../../workers/run/environment-cache.ts';
+import { verify } from '../../../workers/run/verify.ts';
 import { hasDocker } from '../../support/docker.ts';
 import { startRedis } from '../../support/redis.ts';
 import { createRepository } from '../../support/repository.ts';
@@ -40,8 +41,9 @@ async function createProject({ setup = NOTE, setupInputs = null, network = [], s
     },
     sandboxes: createSandboxes(),
     leases,
+    clock: { now: Date.now },
     secrets: { require: () => 'granted-marker' },
-    recorder: { record() {}, report() {} },
+    recorder: { entries: [], runEntries: [], record() {}, report() {} },
     log: { ...silentLog, warn: (_, line) => warnings.push(line) },
     signal: never,
     stopping: never,
@@ -54,8 +56,8 @@ async function createProject({ setup = NOTE, setupInputs = null, network = [], s
     images: () => linesOf(docker('images', '--quiet', `--filter=label=drover.run=${id}`)),
     /** Runs a script in a sandbox on the base, as an agent would. */
     onBase: async (script) =>
-      withBase(run, await sourceOf(repository), undefined, async (sandbox, setUp) => ({
-        ...(await setUp()),
+      withBase(run, await sourceOf(repository), undefined, async (sandbox, base) => ({
+        ...(await base),
         out: (await sh(sandbox, script)).trim(),
       })),
   };
@@ -97,6 +99,18 @@ describe.skipIf(!hasDocker)('a cached environment', () => {
     docker('rmi', '--force', ...images());
     expect((await onBase(RUNS)).out).toBe('2');
     repository.commit('main', { lock: '3\n', 'src/a': null });
+    expect((await onBase(RUNS)).out).toBe('3');
+  });
+
+  it('gives way to the bare image, for the checks and on the base, if setup cannot run twice', async () => {
+    const { repository, run, onBase } = await createProject({ setup: `${NOTE}; mkdir ~/once` });
+    await onBase('true');
+    run.spec.repo.checks = [{ run: `[ "$(${RUNS})" = 2 ]`, timeoutMs: 60_000 }];
+    const sha = repository.commit(BRANCH, { lock: '2\n' });
+    const { evidence } = await verify(run, await sourceOf(repository), sha);
+    expect(evidence.checks).toMatchObject([{ result: 'passed' }]);
+
+    repository.commit('main', { lock: '3\n' });
     expect((await onBase(RUNS)).out).toBe('3');
   });
 
