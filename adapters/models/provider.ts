@@ -1,5 +1,6 @@
 import { APIConnectionError, APIError } from 'openai';
 import { z } from 'zod';
+import { Refusal } from '../../core/errors.ts';
 import type { ModelProvider, WrittenCall } from '../../core/ports/model-provider.ts';
 import type { ModelSettings } from '../../core/settings.ts';
 import { redactor } from '../../support/redact.ts';
@@ -27,7 +28,7 @@ export function openProvider(settings: ModelSettings, apiKey: string | null): Mo
         headers: { ...headers, 'content-type': 'application/json', ...keyHeaders(settings, key) },
         body: JSON.stringify(body),
         // `fetch` would carry `x-api-key` to another host.
-        redirect: 'error',
+        redirect: 'manual',
         signal,
       });
     } catch (cause) {
@@ -42,6 +43,10 @@ export function openProvider(settings: ModelSettings, apiKey: string | null): Mo
       const tokens = Math.min(call.maxOutputTokens, dialect.maxOutputTokens);
       const response = await post(call, call.body({ tokens, chatField: dialect.capName }), signal);
       if (response.ok) return { response };
+      if (response.status < 400) {
+        await response.body?.cancel();
+        return { response: new Response(null, { status: 404 }), failure: redirected(settings) };
+      }
 
       const { status, headers } = response;
       const text = withoutKey(await response.text().catch(() => ''));
@@ -70,6 +75,13 @@ export function openProvider(settings: ModelSettings, apiKey: string | null): Mo
         key,
       ),
   };
+}
+
+function redirected({ name, baseUrl }: ModelSettings): Refusal {
+  return new Refusal(
+    `${new URL(baseUrl).host} redirected the call to ${name}, and the key is not sent on.`,
+    "Set the model's `base_url` to the address that it redirects to.",
+  );
 }
 
 /** Of the servers that imitate Anthropic's, some read its header and some read OpenAI's. */

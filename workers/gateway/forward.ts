@@ -1,13 +1,15 @@
 import { type Agent, type IncomingHttpHeaders, type IncomingMessage, request, type ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import type { Login } from './registries/login.ts';
-import { type Line, proxyRefusal } from './upstream-proxy.ts';
+import { type Line, withholdErrorPage } from './upstream-proxy.ts';
 
 /** Headers that speak to the next hop only. */
 const HOP_HEADERS = [
   'connection',
   'expect',
   'keep-alive',
+  // At 0 it would have the operator's proxy echo a request, with its login.
+  'max-forwards',
   'proxy-authenticate',
   'proxy-authorization',
   'proxy-connection',
@@ -42,7 +44,7 @@ export async function forward(
     outgoing.on('response', resolve).on('error', reject).on('close', reject);
     incoming.pipe(outgoing);
   });
-  if (proxy && answer.statusCode === 407) throw proxyRefusal(407);
+  if (proxy) withholdErrorPage(answer, proxy);
   const { 'transfer-encoding': _chosenPerHop, ...given } = endToEndHeaders(answer);
   const { headers, steps } = login?.screen(given) ?? { headers: given, steps: [] };
   response.writeHead(answer.statusCode ?? 502, headers);

@@ -45,8 +45,17 @@ export async function throughProxy(
   return { socket: answer };
 }
 
-/** The proxy's own page is not passed on, since it may show the operator's login. */
-export function proxyRefusal(status: number): Declined {
+/** A proxy's error page may quote the request, with the operator's login, and cannot be told from the host's own. */
+export function withholdErrorPage({ statusCode = 502, headers }: IncomingMessage, proxy: UpstreamProxy): void {
+  if (statusCode === 407) throw proxyRefusal(statusCode);
+  const mayShowLogin = 'proxy-authorization' in proxy.headers && !headers['content-type']?.includes('json');
+  // A client needs the challenge in a 401, which only the host sends.
+  if (mayShowLogin && statusCode >= 400 && statusCode !== 401) {
+    throw new Declined(statusCode, `The host, or the operator's own proxy, answered ${statusCode}.`);
+  }
+}
+
+function proxyRefusal(status: number): Declined {
   const hint = status === 407 ? " Check the login in the worker's HTTPS_PROXY and HTTP_PROXY." : '';
   return new Declined(502, `Drover allows this host, but the operator's own proxy answered ${status}.${hint}`);
 }

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { createServer as createHttpServer, request } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
@@ -155,3 +156,33 @@ test.each([
   expect(await text(open(bytes))).toMatch(/^HTTP\/1.1 400 /);
   expect(lookups).toEqual([]);
 });
+
+test.each([
+  ['requests', 129, 0],
+  ['bytes', 5, 30 * 2 ** 20],
+])(
+  'a sandbox that holds too many %s open to a served handler is refused, until it lets go',
+  async (_, count, length) => {
+    const { gateway, open } = await setUp();
+    let held = 0;
+    gateway.endpoints.add('/hold', async ({ signal }) => {
+      held += 1;
+      await once(signal, 'abort');
+      held -= 1;
+      return new Response();
+    });
+    const body = Buffer.alloc(length);
+    const post = () => {
+      const client = open(`POST /hold HTTP/1.1\r\nHost: a\r\nContent-Length: ${length}\r\n\r\n`).on('error', () => {});
+      client.write(body);
+      return client;
+    };
+    const clients = Array.from({ length: count - 1 }, post);
+    await until(() => held === count - 1);
+    expect(String(await once(post(), 'data'))).toMatch(/^HTTP\/1.1 429/);
+    for (const client of clients) client.destroy();
+    await until(() => held === 0);
+    post();
+    await until(() => held === 1);
+  },
+);

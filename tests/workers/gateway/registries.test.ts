@@ -101,6 +101,13 @@ describe.skipIf(!hasPrograms('curl'))('the connection to a registry', () => {
     await until(() => server.sockets.every((socket) => socket.closed));
   });
 
+  test('carries an answer that names an encoding and has no body', async () => {
+    const { origin, curl } = await setUp('https', (_, response) =>
+      response.writeHead(304, { 'content-encoding': 'gzip' }).end(),
+    );
+    expect(await curl(`${origin}/npm/[1-2]`)).toBe('304304');
+  });
+
   test('is not made to a server that cannot prove its name', async () => {
     const { origin, requests, curl } = await setUp('https', undefined, { isTrusted: false });
     expect(await curl(`${origin}/npm/a`)).toMatch(/UNABLE_TO_VERIFY_LEAF_SIGNATURE.*502$/s);

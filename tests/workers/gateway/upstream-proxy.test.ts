@@ -50,12 +50,13 @@ describe.skipIf(!hasPrograms('curl')).each([
   });
 });
 
-test.skipIf(!hasPrograms('curl'))("a proxy's refusal of the login is explained, and its page withheld", async () => {
-  const { env } = await upstreamProxy({ refuse: () => 407 });
+test.skipIf(!hasPrograms('curl')).each([
+  [407, /^Drover allows this host, but .* answered 407. Check the login.*\n502$/],
+  [503, /^The host, or the operator's own proxy, answered 503.\n503$/],
+])("a proxy's %i is explained, and its page withheld", async (status, answer) => {
+  const { env } = await upstreamProxy({ refuse: () => status });
   const { at, curl } = await setUp(env);
-  expect(await curl(at('listed.test'))).toMatch(
-    /^Drover allows this host, but .* answered 407. Check the login.*\n502$/,
-  );
+  expect(await curl(at('listed.test'))).toMatch(answer);
 });
 
 describe('an address that was checked', () => {

@@ -157,12 +157,12 @@ describe('the model proxy', () => {
     expect([failures, onCall.mock.calls, onEnd.mock.calls]).toEqual([[expect.any(BrokenReply)], [], []]);
   });
 
-  test('follows no redirect, and calls that an outage', async () => {
+  test('follows no redirect, and says so', async () => {
     const elsewhere = await handMade((_, response) => response.end());
     const provider = await handMade((_, response) => response.writeHead(307, { location: elsewhere.url }).end());
     const { call, failures } = proxyTo(provider);
-    expect((await call('messages')).status).toBe(502);
-    expect([elsewhere.sockets, failures]).toEqual([[], [expect.any(Outage)]]);
+    expect((await (await call('messages')).json()).error.message).toContain('redirected');
+    expect([elsewhere.sockets, failures]).toEqual([[], [expect.any(Refusal)]]);
   });
 
   test('keeps from a chat client the usage that it did not ask for', async () => {
