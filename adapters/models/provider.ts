@@ -8,6 +8,7 @@ import { adjustmentFor, guessDialect } from './dialect.ts';
 import { toFailure } from './failures.ts';
 import { parseJson } from './json.ts';
 import { problemOf } from './problem.ts';
+import { allowedSilenceMs, fetchFor } from './silence.ts';
 
 const PATHS = { responses: '/responses', chat: '/chat/completions', messages: '/messages' };
 /** The first, one for the cap's name and one for its size. */
@@ -22,8 +23,9 @@ export function openProvider(settings: ModelSettings, apiKey: string | null): Mo
   const known = guessDialect(settings);
 
   async function post({ query, headers }: WrittenCall, body: object, signal: AbortSignal): Promise<Response> {
+    const request = await fetchFor(settings);
     try {
-      return await fetch(settings.baseUrl + PATHS[settings.api] + query, {
+      return await request(settings.baseUrl + PATHS[settings.api] + query, {
         method: 'POST',
         headers: { ...headers, 'content-type': 'application/json', ...keyHeaders(settings, key) },
         body: JSON.stringify(body),
@@ -66,6 +68,7 @@ export function openProvider(settings: ModelSettings, apiKey: string | null): Mo
   };
 
   return {
+    silenceMs: allowedSilenceMs(settings),
     send,
     withoutKey,
     failureOf: (cause) =>

@@ -18,6 +18,8 @@ export interface WrittenCall {
 
 /** Where another agent's calls to one model go. Nothing that it returns or throws about a failure holds the key. */
 export interface ModelProvider {
+  /** How long it may say nothing in a call. The caller keeps the time. */
+  readonly silenceMs: number;
   /** Adds the key. A reply that is not a success comes with its `failure`. Throws an `Outage`, or the signal's reason. */
   send(call: WrittenCall, signal: AbortSignal): Promise<{ response: Response; failure?: Outage | Refusal }>;
   /** Sorts what reading a reply threw, or the `error` object that the provider put in it. */

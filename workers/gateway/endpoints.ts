@@ -17,8 +17,9 @@ export class Endpoints {
   /** The gateway's address as seen from inside. */
   origin = 'http://127.0.0.1';
   readonly #handlers = new Map<string, RequestHandler>();
+  /** A `Request` has to be held somewhere: once it is collected, its signal no longer follows ours. */
+  readonly #open = new Map<IncomingMessage, Request | null>();
   #heldBytes = 0;
-  #requests = 0;
 
   add(path: string, handler: RequestHandler): string {
     this.#handlers.set(path, handler);
@@ -41,9 +42,9 @@ export class Endpoints {
     response.once('close', leave);
     const chunks: Buffer[] = [];
     let length = 0;
-    this.#requests += 1;
+    this.#open.set(incoming, null);
     try {
-      if (this.#requests > MAX_REQUESTS) throw tooBusy();
+      if (this.#open.size > MAX_REQUESTS) throw tooBusy();
       if (Number(incoming.headers['content-length']) > MAX_BODY_BYTES) throw tooLarge();
       for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
         length += chunk.length;
@@ -53,15 +54,14 @@ export class Endpoints {
         chunks.push(chunk);
       }
       const request = toRequest(incoming, url, Buffer.concat(chunks.splice(0)), left.signal);
+      this.#open.set(incoming, request);
       await send(await handler(request), response);
-      // A request's signal follows ours only for as long as the request is kept from the collector.
-      void request.signal;
     } catch (error) {
       // The rest is read and dropped, since many clients look for an answer only when they have sent everything.
       incoming.resume();
       decline(response, error instanceof Declined ? error : new Declined(500, 'Drover could not answer the request.'));
     } finally {
-      this.#requests -= 1;
+      this.#open.delete(incoming);
       this.#heldBytes -= length;
     }
   }

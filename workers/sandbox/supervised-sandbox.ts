@@ -15,9 +15,8 @@ import type { Body, Call } from '../../core/protocol/calls.ts';
 import { ProtocolError } from '../../core/protocol/frames.ts';
 import { Link } from '../../core/protocol/link.ts';
 import { MessageReader, writeMessage } from '../../core/protocol/messages.ts';
-import { outboundOf } from '../../support/outbound/outbound.ts';
 import { bareHost } from '../../support/outbound/proxies.ts';
-import { Gateway } from '../gateway/gateway.ts';
+import type { Gateway } from '../gateway/gateway.ts';
 import { baseEnvironment, GIT_CONFIG, LOOPBACK, withJavaOptions } from './environment.ts';
 import type { Machine } from './machine.ts';
 import { startProcess } from './process.ts';
@@ -46,7 +45,7 @@ export class SupervisedSandbox implements Sandbox {
   /** `reason` is what every call rejects with from then on. */
   #ending: { reason: unknown; stopped: Promise<void> } | undefined;
 
-  constructor(machine: Machine, log: Log, signal: AbortSignal, gateway = new Gateway(outboundOf({}))) {
+  constructor(machine: Machine, log: Log, signal: AbortSignal, gateway: Gateway) {
     this.#gateway = gateway;
     this.workspace = machine.workspace;
     this.#machine = machine;

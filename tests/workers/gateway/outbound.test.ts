@@ -4,6 +4,7 @@ import { createServer as createHttpsServer } from 'node:https';
 import { rootCertificates } from 'node:tls';
 import { getGlobalDispatcher, setGlobalDispatcher } from 'undici';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { fetchFor } from '../../../adapters/models/silence.ts';
 import { Misconfiguration } from '../../../core/errors.ts';
 import { routeFetch } from '../../../support/outbound/fetch.ts';
 import { outboundOf } from '../../../support/outbound/outbound.ts';
@@ -100,4 +101,8 @@ test("Drover's own calls use the proxy and the authorities", async () => {
     expect([await response.text(), response.headers.get('login')]).toEqual(['hello', 'none']);
   }
   expect(proxy.asked).toEqual([`api.localhost:${secure.port}`, `http://api.localhost:${plain.port}/`]);
+
+  const patientFetch = await fetchFor({ timeoutMs: 3_600_000 });
+  await patientFetch(`http://api.localhost:${plain.port}/slow-model`);
+  expect(proxy.asked.at(-1)).toContain('slow-model');
 });

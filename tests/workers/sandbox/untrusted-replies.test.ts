@@ -3,6 +3,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { SandboxLost } from '../../../core/ports/sandbox.ts';
 import { Link } from '../../../core/protocol/link.ts';
 import { writeMessage } from '../../../core/protocol/messages.ts';
+import { outboundOf } from '../../../support/outbound/outbound.ts';
+import { Gateway } from '../../../workers/gateway/gateway.ts';
 import { StderrTail } from '../../../workers/sandbox/machine.ts';
 import { SupervisedSandbox } from '../../../workers/sandbox/supervised-sandbox.ts';
 import { run, silentLog } from './harness.ts';
@@ -29,7 +31,7 @@ test.each([
   const streams = { input: machine.toSupervisor, output: machine.fromSupervisor };
   const link = new Link({ side: 'supervisor', ...streams, onChannel, onLost() {} });
   onTestFinished(() => link.close());
-  const sandbox = new SupervisedSandbox(machine, silentLog, new AbortController().signal);
+  const sandbox = new SupervisedSandbox(machine, silentLog, new AbortController().signal, new Gateway(outboundOf({})));
 
   const error = await run(sandbox, 'true', { maxOutputBytes: 10 }).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(SandboxLost);

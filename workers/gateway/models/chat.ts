@@ -13,6 +13,7 @@ import {
   textIn,
   withTools,
 } from './json.ts';
+import { asImage } from './size.ts';
 
 const FIELDS = `model stream max_tokens max_completion_tokens tool_choice parallel_tool_calls response_format stop seed
   temperature top_p top_k min_p frequency_penalty presence_penalty repetition_penalty logit_bias logprobs top_logprobs
@@ -49,7 +50,8 @@ function confinePart(part: Json): Json {
   const [image, file] = [objectIn(part.image_url), objectIn(part.file)];
   const kept = pick(part, 'type cache_control');
   if (part.type === 'text' || part.type === 'refusal') return { ...kept, ...pick(part, 'text refusal') };
-  if (part.type === 'image_url' && isInline(image.url)) return { ...kept, image_url: pick(image, 'url detail') };
+  if (part.type === 'image_url' && isInline(image.url))
+    return asImage({ ...kept, image_url: pick(image, 'url detail') });
   if (part.type === 'file' && isInlineFile(file.file_data)) return { ...kept, file: pick(file, 'file_data filename') };
   return { type: 'text', text: LEFT_OUT };
 }

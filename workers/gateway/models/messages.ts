@@ -1,5 +1,6 @@
 import { type Api, LEFT_OUT, type ReplyReader } from './api.ts';
 import { confineContent, countIn, type Json, lowerOf, objectIn, objectsIn, pick, textIn, withTools } from './json.ts';
+import { asImage } from './size.ts';
 
 const FIELDS = `model stream max_tokens tool_choice thinking output_config output_format temperature top_p top_k
   stop_sequences metadata cache_control`;
@@ -61,12 +62,12 @@ function confineBlock(block: Json): Json {
     };
   }
   const source = objectIn(block.source);
-  if ((block.type === 'image' || block.type === 'document') && (source.type === 'base64' || source.type === 'text')) {
-    return {
-      ...pick(block, 'type title context citations cache_control'),
-      source: pick(source, 'type media_type data'),
-    };
-  }
+  const attachment = {
+    ...pick(block, 'type title context citations cache_control'),
+    source: pick(source, 'type media_type data'),
+  };
+  if (block.type === 'image' && source.type === 'base64') return asImage(attachment);
+  if (block.type === 'document' && (source.type === 'base64' || source.type === 'text')) return attachment;
   return { type: 'text', text: LEFT_OUT };
 }
 

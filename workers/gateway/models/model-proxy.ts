@@ -12,7 +12,7 @@ import { responses } from './responses.ts';
 import { inputTokensOf } from './size.ts';
 
 const APIS: Record<ModelSettings['api'], Api> = { responses, chat, messages };
-const DEFAULT_SILENCE_MS = 290_000;
+const COUNTING_ROUTES = { '/messages/count_tokens': messages, '/responses/input_tokens': responses };
 const ENDED = 'Drover has ended this run, so it makes no more model calls.';
 
 export interface ModelProxyOptions {
@@ -50,9 +50,9 @@ export class ModelProxy {
     const isRoute = (method: string, end: string) => request.method === method && pathname.endsWith(end);
     const api = Object.values(APIS).find(({ path }) => isRoute('POST', path));
     if (api) return this.#call(api, request);
-    if (isRoute('POST', '/messages/count_tokens') || isRoute('POST', '/responses/input_tokens')) {
-      return Response.json({ input_tokens: inputTokensOf(parseObject(await request.text())) });
-    }
+    const counted = Object.entries(COUNTING_ROUTES).find(([path]) => isRoute('POST', path))?.[1];
+    if (counted)
+      return Response.json({ input_tokens: inputTokensOf(counted.confine(parseObject(await request.text()))) });
     if (isRoute('GET', '/models')) return Response.json(modelList(Object.values(this.#options.session.spec.models)));
     const message = `Drover's gateway has no route ${request.method} ${pathname}. ${this.#choices()}`;
     return refusal(request.headers.has('anthropic-version') ? messages : chat, message, 404);
@@ -100,8 +100,7 @@ export class ModelProxy {
         try {
           // The meter tries again after the machine has slept, but half a stream cannot be taken back.
           if (answer.hasBegun || abandoned.aborted) throw new Outage('The call', 'it was interrupted');
-          const silenceMs = settings.timeoutMs ?? DEFAULT_SILENCE_MS;
-          relay = new Relay({ api, provider, reader: api.reader(asked.written), answer, silenceMs });
+          relay = new Relay({ api, provider, reader: api.reader(asked.written), answer });
           return await relay.run({ ...toCall(asked), maxOutputTokens }, AbortSignal.any([signal, abandoned]));
         } catch (error) {
           signal.throwIfAborted();

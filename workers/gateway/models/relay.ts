@@ -13,8 +13,6 @@ export interface RelayParts {
   provider: ModelProvider;
   reader: ReplyReader;
   answer: Answer;
-  /** How long the provider may say nothing. */
-  silenceMs: number;
 }
 
 /** One try at the provider, whose reply is read as it goes into `answer`. */
@@ -29,7 +27,8 @@ export class Relay {
 
   /** Throws an `Outage` or a `Refusal`. A call that is aborted counts as broken off, since it may be charged for. */
   async run(call: WrittenCall, signal: AbortSignal): Promise<ModelReply> {
-    const { provider, reader, silenceMs } = this.#parts;
+    const { provider, reader } = this.#parts;
+    const { silenceMs } = provider;
     const silence = new AbortController();
     const watchdog = setTimeout(
       () => silence.abort(new Error(`nothing came for ${silenceMs / 1000} seconds`)),

@@ -12,6 +12,7 @@ import {
   pick,
   textIn,
 } from './json.ts';
+import { asImage } from './size.ts';
 
 const FIELDS = `model instructions stream stream_options max_output_tokens reasoning text temperature top_p top_logprobs
   truncation include parallel_tool_calls prompt_cache_key prompt_cache_options prompt_cache_retention`;
@@ -106,7 +107,7 @@ function confinePart(part: Json): Json {
   const kept = (fields: string) => pick(part, `type prompt_cache_breakpoint ${fields}`);
   if (['input_text', 'output_text', 'refusal'].includes(textIn(part.type))) return kept('text annotations refusal');
   if (part.type === 'encrypted_content') return kept('encrypted_content');
-  if (part.type === 'input_image' && isInline(part.image_url)) return kept('image_url detail');
+  if (part.type === 'input_image' && isInline(part.image_url)) return asImage(kept('image_url detail'));
   if (part.type === 'input_file' && isInlineFile(part.file_data)) return kept('file_data filename detail');
   return { type: 'input_text', text: LEFT_OUT };
 }

@@ -1,18 +1,20 @@
-import { estimateTokens } from '../../../core/run/tokens.ts';
-import { isInline, type Json, objectIn } from './json.ts';
+import { BYTES_PER_TOKEN, TOKENS_PER_IMAGE } from '../../../core/run/tokens.ts';
+import { type Json, objectIn } from './json.ts';
 
-/** Providers scale an image down, so its tokens have little to do with its bytes. */
-const TOKENS_PER_IMAGE = 3_000;
+const IMAGE = Symbol('image');
 
-/** Estimated, and rather too many than too few. */
+/** Marks a part of a message. No JSON can forge the mark, so text cannot pass for an image and be counted as one. */
+export function asImage(part: Json): Json {
+  return { ...part, [IMAGE]: true };
+}
+
+/** Of a confined request: estimated, and rather too many than too few. */
 export function inputTokensOf(request: Json): number {
   let images = 0;
   const rest = JSON.stringify(request, (_name, value) => {
-    const { type, source, image_url } = objectIn(value);
-    const isImage =
-      isInline(objectIn(image_url).url ?? image_url) || (type === 'image' && objectIn(source).type === 'base64');
-    if (isImage) images += 1;
-    return isImage ? null : value;
+    if (!(IMAGE in objectIn(value))) return value;
+    images += 1;
+    return null;
   });
-  return estimateTokens(JSON.parse(rest)) + images * TOKENS_PER_IMAGE;
+  return Math.ceil(Buffer.byteLength(rest) / BYTES_PER_TOKEN) + images * TOKENS_PER_IMAGE;
 }

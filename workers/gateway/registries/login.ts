@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
 import { type Duplex, Transform } from 'node:stream';
-import { createGunzip } from 'node:zlib';
+import { constants, createGunzip } from 'node:zlib';
 import { Misconfiguration } from '../../../core/errors.ts';
 import type { Registry, Secrets } from '../../../core/settings.ts';
 import { Declined } from '../declined.ts';
@@ -43,7 +43,9 @@ export class Login {
     }
     if (encoding === 'gzip') delete rest['content-length'];
     const headers = Object.fromEntries(Object.entries(rest).filter(([, value]) => !this.#isIn(String(value))));
-    return { headers, steps: [...(encoding === 'gzip' ? [createGunzip()] : []), this.#stopAtToken()] };
+    // A 304 names an encoding and has no body, which a strict decoder takes for one that was cut short.
+    const decoders = encoding === 'gzip' ? [createGunzip({ finishFlush: constants.Z_SYNC_FLUSH })] : [];
+    return { headers, steps: [...decoders, this.#stopAtToken()] };
   }
 
   #isIn(content: string | Buffer): boolean {

@@ -217,6 +217,13 @@ describe('the model proxy', () => {
     expect(estimates.filter((tokens) => tokens > 1_000 && tokens < 5_000)).toHaveLength(3);
   });
 
+  test('does not take text for an image, whatever it is called', async () => {
+    const { call, estimates } = proxyTo(await scripted());
+    const parameters = { replay: { type: 'image_url', image_url: `data:image/png;base64,${'A'.repeat(300_000)}` } };
+    await call('chat', { tools: [{ type: 'function', function: { name: 'a', parameters } }] });
+    expect(estimates[0]).toBeGreaterThan(100_000);
+  });
+
   test('answers side routes itself, and has no others', async () => {
     const provider = await handMade((_, response) => response.end());
     const { proxy, post } = proxyTo(provider);
