@@ -16,6 +16,7 @@ repos:
     checks: [test -s greeting.txt]
 models:
   default: { name: scripted, base_url: 'http://model:8080/v1', api_key: $MODEL_KEY, price: { input: 1, output: 5 } }
+agent: { self_check: false }
 delivery: { branch: '${branch}/{{ issue.identifier }}' }
 server: { token: $API_TOKEN }
 ---
