@@ -22,6 +22,9 @@ export async function openSession({ purpose = 'work', msLeft = 60_000 } = {}) {
       agent: { model: 'default' },
       models: { default: { name: 'scripted' } },
       branch: 'work',
+      mcp: {},
+      sandbox: { env: {}, services: [] },
+      permissions: { network: [], tools: {}, commands: {}, paths: {} },
       repo: { setup: null, checks: [] },
     },
     repository: { base: 'main', subjects: [], pullRequestTemplate: null },
@@ -34,6 +37,8 @@ export async function openSession({ purpose = 'work', msLeft = 60_000 } = {}) {
       for (const text of inbox.splice(0)) record('note', { from: 'person', text });
     },
     permit: async () => ({ kind: 'allowed' }),
+    kept: async () => null,
+    keep: async () => {},
     remind: async (text) => record('aside', { text }),
     record: async ({ type, data }) => record(type, data),
     async callModel({ promptFor }) {
