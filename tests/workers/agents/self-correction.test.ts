@@ -66,23 +66,38 @@ describe('a model that goes in circles', () => {
     expect(nudgedAt(task.requests.default)).toEqual([4, 8, 12]);
   });
 
+  it('is not one that polls a background job', async () => {
+    const poll = (request) => call('process', { id: Number(/Process (\d+)/.exec(newsIn(request))[1]) });
+    const script = [
+      call('bash', { command: 'tail -f /dev/null', background: true }),
+      ...times(9, () => poll),
+      finish(),
+    ];
+    const task = await openTask({ models: { default: { script } } });
+    expect(await task.work()).toMatchObject(FINISHED);
+    expect(nudgedAt(task.requests.default)).toEqual([]);
+  });
+
   const turn = (input, result, id = 'id') => [
     { type: 'model_call', data: { message: { toolCalls: [{ id, name: 'tool', arguments: JSON.stringify(input) }] } } },
-    { type: 'tool_call', data: { callId: id, output: '', ms: 5, ...result } },
+    { type: 'tool_call', data: { callId: id, name: 'bash', output: '', ...result } },
   ];
-  const running = { process: { id: 1, isRunning: true } };
   it.each([
     ['tests that differ only in their time', 4, (n) => turn('test', { output: `1 failed in 1.${n}s` }), 'repeating'],
     ['a cycle of three', 9, (n) => turn(n % 3, { output: `${n % 3}` }), 'alternating'],
     ['ever new calls that find nothing', 21, (n) => turn(`grep ${n}`, { output: 'No match.' }), 'barren'],
     ['old files read in any order', 27, (n) => turn(n % 7, { output: `${n % 7}` }), 'barren'],
-    ['a sleep that does not wait', 4, () => turn({ command: 'grep sleep *' }), 'repeating'],
-    ['looks at a job that has ended', 4, () => turn({ id: 1 }, { process: { id: 1, isRunning: false } }), 'repeating'],
+    ['a search for the word sleep', 4, () => turn({ command: 'grep sleep *' }), 'repeating'],
+    [
+      'looks at a job that has ended',
+      4,
+      () => turn({ id: 1 }, { name: 'process', output: '[Process 1 has ended.]' }),
+      'repeating',
+    ],
     ['a long investigation', 200, (n) => turn(`read ${n}`, { output: n % 10 ? 'No match.' : `File ${n}` }), undefined],
     ['one command that keeps changing files', 50, (n) => turn('generate', { tree: `tree ${n}` }), undefined],
-    ['polls that sleep', 50, () => turn({ command: 'sleep 5; cat log' }, { ms: 5_000 }), undefined],
-    ['looks between sleeps', 50, (n) => (n % 2 ? turn('cat log') : turn('sleep 5', { ms: 5_000 })), undefined],
-    ['polls of a job that is running', 50, () => turn({ id: 1 }, running), undefined],
+    ['polls that sleep', 50, () => turn({ command: 'sleep 5; cat log' }), undefined],
+    ['looks between sleeps', 50, (n) => (n % 2 ? turn('cat log') : turn('sleep 5')), undefined],
   ])('is told from %s', (_, count, make, kind) => {
     expect(circlingIn(turnsIn(times(count, make)))?.kind).toBe(kind);
     expect(circlingIn(turnsIn(times(count - 1, make)))).toBeNull();

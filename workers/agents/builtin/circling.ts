@@ -7,16 +7,15 @@ import type { EntryOf, JournalEntry } from '../../../core/run/journal.ts';
 const ROUNDS = [4, 3, 3];
 const BARREN_TURNS = 20;
 
-/** A command that sleeps, and took this long, was waiting for something. */
-const LEAST_WAIT_MS = 1_000;
-const WAITS = /(?:\b|\\n)(sleep|wait)\b/;
+const SLEEPS = /(\b|\\n)sleep [\d$.]/;
+const STILL_RUNNING = /\[Process \d+ is running\.\]$/;
 const DURATION = /\d[\d.,]*\s?(ms|s|secs?|seconds)\b|duration_ms:? [\d.]+|\d\d:\d\d:\d\d(\.\d+)?/g;
 
 export type Circling = 'repeating' | 'alternating' | 'barren';
 
 /** One reply that ran something. */
 export interface Turn {
-  /** The same for two turns that made the same calls, with the same results. Null for one that waited. */
+  /** The same for two turns that made the same calls, with the same results. Null for a poll. */
   signature: string | null;
   /** It brought a result, or a state of the files, that no turn before it had. */
   isNew: boolean;
@@ -34,9 +33,9 @@ function digestOf(key: object, text: () => string): string {
   return digest;
 }
 
-function hasWaited({ data }: EntryOf<'tool_call'>, written: string): boolean {
-  const isPolling = data.process?.isRunning && !written.includes('"command"');
-  return Boolean(isPolling) || (data.ms >= LEAST_WAIT_MS && WAITS.test(written));
+/** Polling brings the same result again and again, and only the run's limits end it. */
+function isPoll({ data }: EntryOf<'tool_call'>, written: string): boolean {
+  return data.name === 'process' ? STILL_RUNNING.test(data.output) : data.name === 'bash' && SLEEPS.test(written);
 }
 
 export function turnsIn(entries: readonly JournalEntry[]): Turn[] {
@@ -62,7 +61,7 @@ export function turnsIn(entries: readonly JournalEntry[]): Turn[] {
     const { tree = '' } = entry.data;
     turn.calls.push(call.name);
     if (tree && isFirst(tree)) turn.isNew = turn.hasNewFiles = true;
-    if (hasWaited(entry, call.arguments)) Object.assign(turn, { signature: null, isNew: true });
+    if (isPoll(entry, call.arguments)) Object.assign(turn, { signature: null, isNew: true });
     if (turn.signature !== null) turn.signature += digestOf(call, () => call.name + call.arguments) + result + tree;
   }
   return turns.filter(({ calls }) => calls.length > 0);
