@@ -65,5 +65,5 @@ it('sends no request past its window, parts no call from its result and loses no
         add('note', { from: 'person', text: comments[comments.push(`Comment ${index}: ${comment}`) - 1] });
     }
   });
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.N ?? 40), endOnFailure: true });
+  await fc.assert(property, { seed: 1, numRuns: 40, endOnFailure: true });
 });
