@@ -3,23 +3,9 @@ import { z } from 'zod';
 import { Misconfiguration } from '../../core/errors.ts';
 import type { ModelSettings } from '../../core/settings.ts';
 import { parseJson } from './json.ts';
+import { fetchFor, LONGEST_TIMER_MS } from './silence.ts';
 
 const errorBody = z.object({ error: z.union([z.looseObject({}), z.string().min(1)]) });
-
-/** Node's `fetch` gives up after 300 seconds of silence. A reasoning model may think for nearly all of them. */
-const USUAL_SILENCE_MS = 290_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
-export function allowedSilenceMs({ timeoutMs }: ModelSettings): number {
-  return Math.min(timeoutMs ?? USUAL_SILENCE_MS, LONGEST_TIMER_MS);
-}
-
-async function fetchWithNoTimeouts(): Promise<typeof fetch> {
-  const undici = await import('undici');
-  const dispatcher = new undici.Agent({ headersTimeout: 0, bodyTimeout: 0 });
-  const send = undici.fetch as unknown as (url: unknown, init: object) => Promise<Response>;
-  return (url, init) => send(url, { ...init, dispatcher });
-}
 
 export function isOpenAi(settings: ModelSettings): boolean {
   return /(^|\.)api\.openai\.com$/.test(new URL(settings.baseUrl).hostname);
@@ -41,7 +27,7 @@ export async function createClient(settings: ModelSettings, apiKey: string | nul
     'user-agent': 'drover',
     ...(apiKey && { authorization: `Bearer ${apiKey}` }),
   };
-  const send = allowedSilenceMs(settings) > USUAL_SILENCE_MS ? await fetchWithNoTimeouts() : fetch;
+  const send = await fetchFor(settings);
   return new OpenAI({
     baseURL: settings.baseUrl,
     apiKey: apiKey || 'none',

@@ -3,12 +3,13 @@ import { misfitOf } from '../../core/run/agents.ts';
 import type { ModelSettings } from '../../core/settings.ts';
 import { describeModel } from './catalog.ts';
 import { callChat } from './chat-api.ts';
-import { allowedSilenceMs, createClient } from './client.ts';
+import { createClient } from './client.ts';
 import { adjustmentFor, type Dialect, guessDialect } from './dialect.ts';
 import { toFailure } from './failures.ts';
 import { toMessage, toSendable } from './history.ts';
 import { problemOf } from './problem.ts';
 import { callResponses } from './responses-api.ts';
+import { allowedSilenceMs } from './silence.ts';
 import type { WireApi } from './wire-api.ts';
 
 /** Opening a model makes no call. One with Anthropic's API is only described, for agents that call it themselves. */
