@@ -1,14 +1,18 @@
 import { RedisArchive } from '../../adapters/redis/archive.ts';
 import { RedisLeases } from '../../adapters/redis/leases.ts';
+import { RedisMonitor } from '../../adapters/redis/monitor.ts';
 import { RedisTaskStore } from '../../adapters/redis/task-store.ts';
 import type { TaskStore } from '../../core/ports/store.ts';
 import { createApi } from '../../services/api/api.ts';
+import { forwardingAdvice } from '../../services/api/forwarding.ts';
 import type { Listener } from '../../services/api/server.ts';
+import { openViews } from '../../services/insight/views/views.ts';
 import { startPoller } from '../../services/poller/poller.ts';
 import { startReconciler } from '../../services/reconciler/reconciler.ts';
 import { startRetention } from '../../services/reconciler/retention.ts';
+import { packageFile } from '../../support/package-files.ts';
 import { generatedToken } from '../data-dir.ts';
-import type { Base } from './base.ts';
+import { type Base, mirrorOf } from './base.ts';
 import type { Closers } from './closers.ts';
 import { Adapters } from './outside.ts';
 
@@ -17,6 +21,8 @@ export interface Control {
   token: string;
   /** The start-up link. It holds the token only if Drover generated that. */
   link: string;
+  /** Over SSH, how to reach the link from the person's own machine. */
+  forwarding: string | null;
   adapters: Adapters;
   tasks: TaskStore;
   /** Starts polling and reconciling, and answers requests from then on. */
@@ -29,23 +35,34 @@ export async function prepareControl(base: Base, listener: Listener, closers: Cl
   const { settings } = workflow.current;
   const { server, tracker } = settings;
   const token = server.token ? secrets.require(server.token) : await generatedToken(base.dataDir);
-  const adapters = new Adapters(base, listener.origin);
+  const address = server.url ?? listener.origin;
+  const adapters = new Adapters(base, address);
   await adapters.vet(settings, secrets);
 
   const tasks = new RedisTaskStore(redis, prefix, clock);
   const parts = { ...base, store: tasks, leases: new RedisLeases(redis, prefix), outside: adapters };
-  const api = createApi({
+  const viewParts = {
     ...base,
+    settings: () => workflow.current.settings,
     tasks,
-    token,
+    monitor: new RedisMonitor(redis, prefix),
     board: tracker.kind === 'local' ? adapters.builtInBoard : null,
+  };
+  const api = createApi({
+    ...viewParts,
+    views: openViews(viewParts),
+    token,
+    site: { host: listener.host, url: server.url },
+    pageDir: packageFile('dist/web'),
+    mirror: (repo) => mirrorOf(base, repo),
     localForge: (repoUrl) => adapters.localForge(repoUrl),
     storeOutage: () => base.health.outage(),
   });
   return {
     origin: listener.origin,
     token,
-    link: server.token ? listener.origin : `${listener.origin}/?token=${token}`,
+    link: server.token ? address : `${address}/?token=${token}`,
+    forwarding: forwardingAdvice(address, base.env),
     adapters,
     tasks,
     async start() {

@@ -1,18 +1,26 @@
-import { type Context, Hono } from 'hono';
+import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { methodNotAllowed } from 'hono/method-not-allowed';
 import { prettyJSON } from 'hono/pretty-json';
 import { secureHeaders } from 'hono/secure-headers';
 import { Outage, Refusal } from '../../core/errors.ts';
 import type { Log } from '../../core/ports/log.ts';
 import { redisRefusal } from '../../support/redis-refusal.ts';
-import { requireToken, signIn } from './auth.ts';
+import { Credentials, unauthorized } from './auth.ts';
 import { boardRoutes } from './board-routes.ts';
-import { healthRoutes } from './health.ts';
-import { ApiError, notFound } from './http.ts';
+import { healthRoute } from './health.ts';
+import { ApiError } from './http.ts';
+import { monitoringRoutes } from './monitoring-routes.ts';
+import { withDescription } from './openapi.ts';
+import { CONTENT_POLICY, servePage, wantsHtml } from './page.ts';
 import type { ApiParts } from './parts.ts';
-import { pullRoutes } from './pull-routes.ts';
+import { LOCAL_PULL_PATH, pullRoutes } from './pull-routes.ts';
+import { mount } from './route.ts';
 import { runRoutes } from './run-routes.ts';
+import { requireOwnHost, requireSameOrigin } from './site.ts';
 import { taskRoutes } from './task-routes.ts';
+
+/** Any other path belongs to the page. */
+const NOT_THE_PAGE = /^\/(api|metrics|healthz|webhooks)(\/|$)/;
 
 function asApiError(error: Error, log: Log): ApiError {
   if (error instanceof ApiError) return error;
@@ -34,37 +42,43 @@ function wrongMethod(context: Context, methods: string[]): Response {
   return respondWith(context, new ApiError(405, 'method_not_allowed', `This route takes ${allowed}.`));
 }
 
-export function createApi(parts: ApiParts): Hono {
-  const { token, board, queue, clock, log } = parts;
-  const requireReady = () => {
-    const outage = parts.storeOutage();
+function guard({ site, storeOutage }: ApiParts, credentials: Credentials): MiddlewareHandler {
+  return (context, next) => {
+    requireSameOrigin(context, site);
+    if (!credentials.areIn(context)) throw unauthorized();
+    const outage = storeOutage();
     if (outage) throw outage;
+    return next();
   };
-  const noBoard = new Hono().all('*', () => notFound('built-in board, since `tracker.kind` is not `local`'));
+}
 
+export function createApi(parts: ApiParts): Hono {
+  const credentials = new Credentials(parts.token);
+  const routes = withDescription([
+    healthRoute(parts.storeOutage),
+    ...[boardRoutes, taskRoutes, pullRoutes, runRoutes, monitoringRoutes].flatMap((routesOf) => routesOf(parts)),
+  ]);
+  const headers = { strictTransportSecurity: false, referrerPolicy: 'same-origin', xFrameOptions: 'DENY' };
   const indented = prettyJSON({ force: true });
+
   const app = new Hono();
-  return app
-    .use(secureHeaders({ strictTransportSecurity: false, contentSecurityPolicy: { defaultSrc: ["'none'"] } }))
-    .use((context, next) => (context.req.header('accept')?.includes('text/html') ? indented(context, next) : next()))
-    .use(methodNotAllowed({ app, onMethodNotAllowed: wrongMethod }))
-    .route('/', healthRoutes(parts.storeOutage))
-    .get('/', signIn(token))
-    .use('/api/*', requireToken(token), (_, next) => {
-      requireReady();
-      return next();
-    })
-    .post('/api/v1/refresh', async (context) => {
-      await queue.requestPoll();
-      const requested_at = new Date(clock.now()).toISOString();
-      return context.json({ queued: true, coalesced: false, requested_at, operations: ['poll', 'reconcile'] }, 202);
-    })
-    .route('/api/v1/tasks', taskRoutes(parts))
-    .route('/api/v1/runs', runRoutes(parts))
-    .route('/api/v1/pulls', pullRoutes(parts))
-    .route('/api/v1/board/issues', board ? boardRoutes(board, queue) : noBoard)
-    .notFound((context) =>
-      respondWith(context, new ApiError(404, 'not_found', `There is no route ${context.req.path}.`)),
-    )
-    .onError((error, context) => respondWith(context, asApiError(error, log)));
+  app.use(secureHeaders({ ...headers, contentSecurityPolicy: CONTENT_POLICY }));
+  app.use((context, next) => (wantsHtml(context) ? indented(context, next) : next()));
+  app.use(methodNotAllowed({ app, onMethodNotAllowed: wrongMethod }));
+  for (const route of routes) if (route.isOpen) mount(app, route);
+  app.use((context, next) => {
+    requireOwnHost(context, parts.site);
+    return next();
+  });
+  app.get(LOCAL_PULL_PATH, async (context, next) =>
+    wantsHtml(context) ? context.redirect(`/pulls/${context.req.param('number')}`) : next(),
+  );
+  for (const path of ['/api/*', '/metrics']) app.use(path, guard(parts, credentials));
+  for (const route of routes) if (!route.isOpen) mount(app, route);
+  app.use(async (context) => {
+    const { method, path } = context.req;
+    if (!NOT_THE_PAGE.test(path) && ['GET', 'HEAD'].includes(method)) return servePage(context, credentials, parts);
+    return respondWith(context, new ApiError(404, 'not_found', `There is no route ${path}.`));
+  });
+  return app.onError((error, context) => respondWith(context, asApiError(error, parts.log)));
 }

@@ -1,36 +1,43 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
-import type { Handler, MiddlewareHandler } from 'hono';
+import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
+import type { Context } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
 import { ApiError } from './http.ts';
 
-const COOKIE = 'drover_token';
+const COOKIE_SECONDS = 30 * 24 * 3600;
 
-function matches(given: string | undefined, token: string): boolean {
+function matches(given: string | undefined, secret: string): boolean {
   const hash = (text: string) => createHash('sha256').update(text).digest();
-  return given !== undefined && timingSafeEqual(hash(given), hash(token));
+  return given !== undefined && timingSafeEqual(hash(given), hash(secret));
 }
 
-function unauthorized(): ApiError {
+export function unauthorized(): ApiError {
   const message =
     'Send `Authorization: Bearer TOKEN`, or in a browser open `/?token=TOKEN`. The token is `server.token`, or else in the start-up link.';
   return new ApiError(401, 'unauthorized', message);
 }
 
-/** The cookie only reads, since browsers also send it for pages on this host's other ports. */
-export function requireToken(token: string): MiddlewareHandler {
-  return (context, next) => {
-    const bearer = /^Bearer +(.+)$/i.exec(context.req.header('authorization') ?? '')?.[1];
-    const cookie = context.req.method === 'GET' ? getCookie(context, COOKIE) : undefined;
-    if (!matches(bearer ?? cookie, token)) throw unauthorized();
-    return next();
-  };
-}
+/** The token, and the cookie that a browser trades it for. */
+export class Credentials {
+  readonly #token: string;
+  readonly #cookie: { name: string; value: string };
 
-/** The start-up link. It trades the token in its address for a cookie. */
-export function signIn(token: string): Handler {
-  return (context) => {
-    if (!matches(context.req.query('token') ?? getCookie(context, COOKIE), token)) throw unauthorized();
-    setCookie(context, COOKIE, token, { httpOnly: true, sameSite: 'Strict' });
-    return context.redirect('/api/v1/tasks');
-  };
+  constructor(token: string) {
+    const derive = (purpose: string) => createHmac('sha256', token).update(purpose).digest('hex');
+    this.#token = token;
+    // Browsers keep one set of cookies for all of a host's ports, so each Drover's needs a name of its own.
+    this.#cookie = { name: `drover_${derive('name').slice(0, 8)}`, value: derive('value') };
+  }
+
+  areIn(context: Context): boolean {
+    const bearer = /^Bearer +(.+)$/i.exec(context.req.header('authorization') ?? '')?.[1];
+    return matches(bearer, this.#token) || matches(getCookie(context, this.#cookie.name), this.#cookie.value);
+  }
+
+  /** Sets the cookie if the token is right. */
+  signIn(context: Context, token: string, { secure }: { secure: boolean }): boolean {
+    if (!matches(token.trim(), this.#token)) return false;
+    const { name, value } = this.#cookie;
+    setCookie(context, name, value, { httpOnly: true, sameSite: 'Strict', secure, maxAge: COOKIE_SECONDS });
+    return true;
+  }
 }

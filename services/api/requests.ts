@@ -35,6 +35,16 @@ export const newReview = z.strictObject({
 
 export const merge = z.strictObject({ head_sha: z.string().min(1).describe('The commit that was reviewed') });
 
+const cursor = z.coerce.number().int().min(0).describe("The last reply's `next`");
+const limit = z.coerce.number().int().min(1).max(1000);
+
+export const taskQuery = z.object({ cursor: cursor.optional(), limit: limit.default(200) });
+export const eventQuery = z.object({ cursor: cursor.default(0), limit: limit.default(1000) });
+export const boardQuery = z.object({
+  limit: limit.default(100).describe('The most cards in each column'),
+  q: z.string().max(200).default('').describe("Words to find in a card's identifier, title and labels"),
+});
+
 export type IssueChanges = z.input<typeof issueChanges>;
 export type NewIssue = z.input<typeof newIssue>;
 export type NewComment = z.input<typeof newComment>;

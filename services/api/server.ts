@@ -8,6 +8,8 @@ import { Misconfiguration, messageOf } from '../../core/errors.ts';
 export interface Listener {
   /** How to reach it from this machine. */
   origin: string;
+  /** The address that it listens on. */
+  host: string;
   /** Until this is called, every request is answered with 503. */
   serve(app: Hono): void;
   close(): Promise<void>;
@@ -31,6 +33,7 @@ export async function listen(host: string, port: number): Promise<Listener> {
   const name = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
   return {
     origin: `http://${name}:${(server.address() as AddressInfo).port}`,
+    host,
     serve(ready) {
       app = ready;
     },

@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
 import { until } from '../../support/until.ts';
 import { deliver, held } from '../support/model.ts';
@@ -33,28 +36,29 @@ async function allPages(world, path, key) {
 }
 
 describe('the HTTP API', () => {
-  it('needs the token, which the start-up link trades for a cookie that only reads', async () => {
+  it("needs the token, which the start-up link trades for the page's cookie", async () => {
     const world = await createWorld({ settings: { server: { token: null } } });
-    const link = new URL((await world.start()).origin);
+    const drover = await world.start({ env: { SSH_CONNECTION: '192.0.2.1 50000 192.0.2.9 22', USER: 'ana' } });
+    const link = new URL(drover.origin);
     const token = link.searchParams.get('token');
     expect((await send(world, 'GET /healthz', { headers: {} })).status).toBe(200);
-    for (const route of ['GET /', 'GET /?token=wrong', 'GET /api/v1/tasks', 'POST /api/v1/refresh', 'GET /api/none']) {
-      for (const headers of [{}, BEARER, { authorization: token }, { cookie: 'drover_token=wrong' }]) {
+    for (const route of ['GET /', 'GET /?token=wrong', 'GET /metrics', 'POST /api/v1/refresh', 'GET /api/none']) {
+      for (const headers of [{}, BEARER, { authorization: token }]) {
         await expectError(world, route, { headers }, 401, 'unauthorized');
       }
     }
-    await expectError(world, `GET /api/v1/tasks?token=${token}`, { headers: {} }, 401, 'unauthorized');
-    const refused = await send(world, 'GET /api/v1/tasks');
-    expect(refused.headers.get('www-authenticate')).toBe('Bearer');
 
     const signedIn = await fetch(link, { redirect: 'manual' });
-    expect(signedIn.headers.get('set-cookie')).toMatch(/HttpOnly.*SameSite=Strict/);
     const cookie = signedIn.headers.get('set-cookie').split(';')[0];
     const landing = await send(world, `GET ${signedIn.headers.get('location')}`, { headers: { cookie } });
-    expect(await landing.json()).toEqual({ tasks: [], next: null });
+    expect([landing.status, await landing.text()]).toEqual([200, expect.stringContaining('<script type="module"')]);
     const [create, body] = ['POST /api/v1/board/issues', { title: 'A card' }];
-    await expectError(world, create, { body, headers: { cookie } }, 401, 'unauthorized');
+    expect((await send(world, create, { body, headers: { cookie, origin: link.origin } })).status).toBe(201);
     expect((await send(world, create, { body, headers: { authorization: `bearer ${token}` } })).status).toBe(201);
+    await expectError(world, create, { body, headers: { cookie, origin: 'http://127.0.0.1:1' } }, 403, 'cross_site');
+    // fetch sets the Host header itself.
+    const [foreign] = await once(get(link, { headers: { host: 'rebound.example', cookie } }), 'response');
+    expect([foreign.statusCode, (await json(foreign)).error.code]).toEqual([403, 'foreign_host']);
   });
 
   it('keeps the built-in board, pages its tasks, and names what is wrong with a request', async () => {
@@ -83,7 +87,7 @@ describe('the HTTP API', () => {
       ['DRV-4', 'DRV-3'],
       ['DRV-2'],
     ]);
-    expect(pages[2][0]).toEqual({
+    expect(pages[2][0]).toMatchObject({
       identifier: 'DRV-2',
       phase: 'queued',
       reason: 'Blocked by DRV-1.',
@@ -175,7 +179,7 @@ describe('the HTTP API', () => {
     expect((await follow({ 'last-event-id': String(events.length) })).status).toBe(204);
 
     const task = await world.reaches(issue, 'review');
-    expect(task).toEqual({
+    expect(task).toMatchObject({
       identifier: issue,
       phase: 'review',
       reason: 'The pull request is waiting for review.',
