@@ -35,6 +35,7 @@ async function report(id: number, process: BackgroundProcess, sandbox: Sandbox):
   return {
     output: `${output}\n[Process ${id} ${stateOf(exit)}.]`,
     isError: exit !== null && exit.exitCode !== 0,
+    process: { id, isRunning: exit === null },
   };
 }
 

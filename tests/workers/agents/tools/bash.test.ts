@@ -44,12 +44,13 @@ describe('bash', () => {
 
 describe('a background process', () => {
   it('runs on between calls, and each look gives what is new', async () => {
-    const { use, put, get } = await openWorkbench();
+    const { use, put, get, session } = await openWorkbench();
     const command = `echo first >&2; ${UNTIL_TOLD}; printf %03000000d 0; echo; echo last; : >done; exit 4`;
     const { output } = await use('bash', { command, background: true });
     expect(output).toMatch(/\[Process 1 is running\.\]$/);
     await until(async () => output.includes('first') || (await use('process', { id: 1 })).output.includes('first'));
     expect(await use('process', { id: 1, wait_s: 0.05 })).toEqual(success('[No new output.]\n[Process 1 is running.]'));
+    expect(session.entries.at(-1).data.process).toEqual({ id: 1, isRunning: true });
     put({ go: '' });
     await until(() => get('done') === '');
     expect(await use('process', { id: 1, wait_s: 1e12 })).toEqual(
