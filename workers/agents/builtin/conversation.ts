@@ -27,8 +27,10 @@ export function nextCall(runEntries: readonly JournalEntry[]): ToolCall | null {
   return isDropped ? null : (reply.data.message.toolCalls[results.length] ?? null);
 }
 
+/** Another agent may make calls that no reply asked for, which the journal has with their `arguments`. */
 export function resultsOfLatestReply(runEntries: readonly JournalEntry[]): ToolResult[] {
-  return entriesOf(sinceLatestReply(mainThread(runEntries)), 'tool_call').map(({ data }) => data);
+  const results = entriesOf(sinceLatestReply(mainThread(runEntries)), 'tool_call').map(({ data }) => data);
+  return results.filter((result) => result.arguments === undefined);
 }
 
 /** The texts of the replies, since the last tool or note, that ran nothing. */

@@ -19,11 +19,16 @@ const SYMPTOMS: Record<Circling, string> = {
   barren: 'kept spending without changing a file or finding anything new',
 };
 
+type Caller = Pick<Thread, 'session' | 'isSubAgent'>;
+
 export async function keepOnCourse(thread: Thread): Promise<Halt | null> {
-  const entries = thread.ownOf(thread.session.runEntries);
-  // A message, or work that is sent back, gives the model something new to go on.
-  const stretch = entries.slice(entries.findLastIndex(({ type }) => type === 'note' || type === 'rejected') + 1);
+  const stretch = latestStretch(thread.ownOf(thread.session.runEntries));
   return (await prodIfIdle(thread, stretch)) ?? nudgeIfCircling(thread, stretch);
+}
+
+/** A message, or work that is sent back, gives the model something new to go on. */
+export function latestStretch(entries: readonly JournalEntry[]): JournalEntry[] {
+  return entries.slice(entries.findLastIndex(({ type }) => type === 'note' || type === 'rejected') + 1);
 }
 
 async function prodIfIdle(thread: Thread, stretch: JournalEntry[]): Promise<Halt | null> {
@@ -37,7 +42,7 @@ async function prodIfIdle(thread: Thread, stretch: JournalEntry[]): Promise<Halt
   return null;
 }
 
-async function nudgeIfCircling(thread: Thread, stretch: JournalEntry[]): Promise<Halt | null> {
+export async function nudgeIfCircling(thread: Caller, stretch: JournalEntry[]): Promise<Halt | null> {
   const turns = turnsIn(stretch);
   const nudges = stretch.flatMap(({ type, data }, index) => (type === 'aside' && data.steer === 'nudge' ? index : []));
   const sinceNudge = turns.filter(({ index }) => index > (nudges.at(-1) ?? -1));
@@ -58,6 +63,6 @@ async function nudgeIfCircling(thread: Thread, stretch: JournalEntry[]): Promise
 }
 
 /** A model that is not shown all of the conversation is bound to stall, so that is the thing to mend. */
-function stalled({ session }: Thread, message: string, fix: string, output?: string): Halt {
+function stalled({ session }: Caller, message: string, fix: string, output?: string): Halt {
   return failed('agent_stalled', message, [...truncationWarnings(session.runEntries), fix].join(' '), output);
 }
