@@ -37,6 +37,8 @@ export interface Issue {
   /** Epoch milliseconds on the board's clock. */
   createdAt: number;
   updatedAt: number;
+  /** It was given to `drover run`. It is on no board, and its work ends as a branch with no pull request. */
+  isDirect?: true;
 }
 
 /** An issue that another is a part of, or that had to come before it. */

@@ -34,7 +34,8 @@ if arg.issue and arg.issue.updatedAt >= (updatedAt or 0) then
   end
 end
 if arg.remains and not updatedAt then update('remains', arg.remains) end
-if arg.gone then update('gone', 'yes') end
+-- No board knows a direct task, so each would report it gone.
+if arg.gone and not cjson.decode(redis.call('HGET', key.task, 'issue')).isDirect then update('gone', 'yes') end
 if arg.pull then update('pull', arg.pull) end
 for _, said in ipairs(arg.said) do
   if redis.call('SADD', key.said, said.wording) == 1 then

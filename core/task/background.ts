@@ -15,12 +15,13 @@ function newImagesIn(texts: readonly string[], task: Task | null): string[] {
   return [...addresses].filter((address) => !known.includes(digest(address))).slice(0, MOST_IMAGES - known.length);
 }
 
-export function mustKnowRelatives({ task }: TaskRecord): boolean {
-  return task === null;
+export function mustKnowRelatives({ task, issue }: TaskRecord): boolean {
+  return task === null && !issue.isDirect;
 }
 
 /** The addresses of the images in all that the next decision will pass on to the agent. */
 export function imagesToFetch({ task, issue, incoming }: TaskRecord, { permissions }: Settings): string[] {
+  if (issue.isDirect) return [];
   const comments = incoming.flatMap((each) =>
     each.source === 'issue' && isAllowed(each.comment.author, permissions.people) ? each.comment.body : [],
   );

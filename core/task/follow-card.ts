@@ -46,7 +46,7 @@ function obeyMove(draft: Draft, position: Position): void {
 
 function moverIsAllowed({ facts, settings }: Draft): boolean {
   const { people } = settings.permissions;
-  return people.length === 0 || (facts.mover !== null && isAllowed(facts.mover, people));
+  return people.length === 0 || facts.issue.isDirect || (facts.mover !== null && isAllowed(facts.mover, people));
 }
 
 function requestMerge(draft: Draft): void {

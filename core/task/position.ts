@@ -3,6 +3,7 @@ import type { Settings, TrackerSettings } from '../settings.ts';
 import type { Position, Task, TaskRecord } from './task.ts';
 
 export function positionOf(issue: Issue, tracker: TrackerSettings): Position {
+  if (issue.isDirect) return 'ready';
   const role = roleOf(issue, tracker.columns);
   return role === 'done' || role === 'canceled' || hasLabels(issue, tracker.requiredLabels) ? role : 'unmapped';
 }
@@ -23,5 +24,6 @@ export function newPosition(record: TaskRecord, task: Task | null, tracker: Trac
 /** Whether the next decision depends on who moved the card. Asking costs a request, so it is not always done. */
 export function mustKnowMover(record: TaskRecord, settings: Settings): boolean {
   const position = newPosition(record, record.task, settings.tracker);
-  return settings.permissions.people.length > 0 && (position === 'ready' || position === 'merging');
+  const isGuarded = settings.permissions.people.length > 0 && !record.issue.isDirect;
+  return isGuarded && (position === 'ready' || position === 'merging');
 }

@@ -4,7 +4,7 @@ import { withoutTriggers } from '../text/markdown.ts';
 import { reviewNotice } from '../text/notices.ts';
 import { type Draft, digest } from './draft.ts';
 import type { Work } from './task.ts';
-import { failOnRefusal } from './transitions.ts';
+import { failOnRefusal, finish } from './transitions.ts';
 
 /** Brings the pull request in line with the task: opens it, refreshes its evidence, announces it. */
 export function publish(draft: Draft): void {
@@ -15,7 +15,8 @@ export function publish(draft: Draft): void {
 
   const { pull } = work;
   if (!pull) {
-    if (isPublishing) failOnRefusal(draft, () => open(draft, work));
+    if (isPublishing && facts.issue.isDirect) finish(draft);
+    else if (isPublishing) failOnRefusal(draft, () => open(draft, work));
     return;
   }
   // While the agent works, its cost changes all the time. The section waits for the result.

@@ -11,7 +11,9 @@ const DETAIL_GAP_MS = 60_000;
 /** Makes the card and its status comment tell the task's state. */
 export function show(draft: Draft): void {
   const { task, facts } = draft;
-  if (facts.gone) {
+  if (facts.issue.isDirect) {
+    task.effects = [];
+  } else if (facts.gone) {
     task.effects = task.effects.filter((effect) => effect.service !== 'board');
   } else {
     placeCard(draft);
