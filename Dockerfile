@@ -5,9 +5,9 @@ ARG BASE=node:24-bookworm
 FROM ${BASE} AS build
 WORKDIR /opt/drover
 COPY package.json package-lock.json ./
-RUN npm ci --include=dev --no-audit --no-fund
+RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
 COPY . .
-RUN npm run build && npm prune --omit=dev --no-audit --no-fund && chmod -R a+rX .
+RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund && chmod -R a+rX .
 
 FROM ${BASE}
 COPY --from=build /opt/drover /opt/drover

@@ -1,14 +1,18 @@
+import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { LocalPullRequest } from '../../core/ports/forge.ts';
+import { table } from '../../core/text/table.ts';
 import { demoScript } from '../../services/onboarding/demo/script.ts';
 import { setStage } from '../../services/onboarding/demo/stage.ts';
 import { Teammate } from '../../services/onboarding/demo/teammate.ts';
 import { serveScriptedModel } from '../../services/onboarding/scripted-model/server.ts';
 import { findDockerEngine, isEngineUp } from '../../support/docker-engine.ts';
-import { printable } from '../../support/terminal.ts';
-import { narration, styled } from '../narration.ts';
+import { packageFile } from '../../support/package-files.ts';
+import { printable, shellWord } from '../../support/terminal.ts';
+import { narration } from '../narration.ts';
+import { styled } from '../print/style.ts';
 import { shutdownSignal } from '../shutdown.ts';
 import { Closers } from '../wiring/closers.ts';
 import type { Control } from '../wiring/control.ts';
@@ -74,9 +78,10 @@ async function play({ dataDir, port, once }: DemoOptions, closers: Closers, sign
   });
   const first = await teammate.fixTheBug();
   showPull(first.pull, repository);
-  if (once) return;
+  if (once) return showTheWayOn();
   const last = await teammate.playTheRest(first.card);
   showPull(last.pull, repository);
+  showTheWayOn();
   invite(control, last.card.identifier);
 }
 
@@ -94,17 +99,31 @@ function introduce(hasDocker: boolean, isScripted: boolean): void {
 function showPull({ title, body, branch, base }: LocalPullRequest, repository: string): void {
   const text = printable(body.replace(/^<!--.*-->\n?/gm, '').trim()).replace(/^/gm, '  ');
   console.log(`\n${styled('bold', `Pull request: ${printable(title)}`)}\n\n${text}\n`);
-  console.log(`  Branch: ${branch}\n  See the change: git -C ${JSON.stringify(repository)} diff ${base}...${branch}`);
+  console.log(`  Branch: ${branch}\n  See the change: git -C ${shellWord(repository)} diff ${base}...${branch}`);
 }
 
-function invite({ origin, token, link }: Control, identifier: string): void {
+/** The name on the public registry is not Drover's, so it is installed from the copy that is running. */
+function showTheWayOn(): void {
+  const root = packageFile('');
+  const isCheckout = existsSync(packageFile('scripts'));
+  const steps = [
+    ...(isCheckout ? [[`npm install --global ${shellWord(root)}`, 'put `drover` on your PATH']] : []),
+    ['cd YOUR-REPOSITORY', ''],
+    ['drover init', 'write a WORKFLOW.md'],
+    ['drover doctor', 'try every connection'],
+    ['drover run "Fix the failing test"', 'one task, to a verified branch'],
+    ['drover start', 'the board and the page'],
+  ];
+  console.log(
+    `\n${styled('bold', 'On your own repository:')}\n\n${table(steps.map(([step = '', why]) => [step, why ? `# ${why}` : '']))}`,
+  );
+}
+
+function invite({ link }: Control, identifier: string): void {
   console.log(`
 ${styled('bold', 'Your turn.')} Drover is still running, until you press Ctrl-C.
+Open the board to see how each card went, merge ${identifier}, or add a card of your own:
 
-  See the tasks: ${link}
-  Merge ${identifier}:   curl -X PATCH -H 'Authorization: Bearer ${token}' ${origin}/api/v1/board/issues/${identifier} -d '{"column": "Merging"}'
-  Add a card:    curl -H 'Authorization: Bearer ${token}' ${origin}/api/v1/board/issues -d '{"title": "Add a licence", "column": "Ready"}'
-
-To use Drover on your own repository, see the README.
+  ${link}
 `);
 }

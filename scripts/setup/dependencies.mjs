@@ -12,6 +12,9 @@ export async function ensureDependencies() {
     '--include=optional',
     '--no-audit',
     '--no-fund',
+    // Under `npm install --global URL`, npm passes that flag on. And this may be its `prepare` script already.
+    '--global=false',
+    '--ignore-scripts',
   ]);
 }
 

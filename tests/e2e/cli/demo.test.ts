@@ -9,7 +9,7 @@ import { startModel } from '../support/model.ts';
 import { drover, spawnDrover } from '../support/process.ts';
 
 function changedFiles(output) {
-  const [, repository, range] = /git -C "(.+)" diff (\S+)/.exec(output);
+  const [, repository, range] = /git -C (\S+) diff (\S+)/.exec(output);
   return git(repository, 'diff', '--name-only', range);
 }
 
@@ -24,6 +24,7 @@ describe('drover demo', () => {
       expect(stdout).toMatch(
         /Model: real.*Sandbox: Docker.*their-model: bash npm test \(failed\).*\*\*Verified\.\*\*/s,
       );
+      expect(stdout).toMatch(/On your own repository:\s+npm install --global \/.*drover init/s);
       expect(model.requests[0]).toMatchObject({ model: 'their-model', apiKey: env.OPENAI_API_KEY });
       expect(changedFiles(stdout)).toBe('src/slug.js');
     },
@@ -39,7 +40,7 @@ describe('drover demo', () => {
     };
     const demo = spawnDrover(['demo', '--port', '0', '--data-dir', dir], { env });
     onTestFinished(() => demo.stop());
-    const [, origin, token] = await until(() => /See the tasks: (\S+)\/\?token=(\S+)/.exec(demo.stdout));
+    const [, origin, token] = await until(() => /(http\S+)\/\?token=(\S+)/.exec(demo.stdout));
     expect(demo.stdout).toMatch(
       /Model: scripted.*Sandbox: host.*DRV-1 +done.*ask \[Scripted model\].*answers:.*requests changes.*Then, in/s,
     );
