@@ -1,8 +1,7 @@
 #!/usr/bin/env node
-import { readFileSync } from 'node:fs';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { Misconfiguration, Refusal } from '../core/errors.ts';
-import { packageFile } from '../support/package-files.ts';
+import { packageVersion } from '../support/package-files.ts';
 import { printable } from '../support/terminal.ts';
 
 // Each command imports its own code, so that `--help` loads none of it.
@@ -18,6 +17,14 @@ function parseHost(text: string): string {
   return text;
 }
 
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+}
+
 function command(program: Command, signature: string, description: string): Command {
   return program
     .command(signature)
@@ -30,7 +37,7 @@ async function run(argv: string[]): Promise<number> {
   let status = 0;
   const program = new Command('drover')
     .description('Move an issue to the ready column, and get a verified pull request.')
-    .version(JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version)
+    .version(packageVersion())
     .showHelpAfterError('Add --help to see the choices.')
     .exitOverride();
 
@@ -53,6 +60,63 @@ async function run(argv: string[]): Promise<number> {
     .option('--json', 'print the result as JSON')
     .action(async (file, options) => {
       status = await (await import('./commands/check.ts')).check({ ...options, workflow: file ?? options.workflow });
+    });
+
+  command(
+    program,
+    'run [task]',
+    'take one task to a verified branch, with no board; - reads the task from standard input',
+  )
+    .option(
+      '--label <name>',
+      'as on an issue: chooses a repository, model:NAME or agent:NAME; may be repeated',
+      collect,
+    )
+    .addOption(
+      new Option('--continue <name>', 'go on with an earlier task, and tell its agent [task]').conflicts('label'),
+    )
+    .option('--json', 'print only the result, as JSON')
+    .addHelpText(
+      'after',
+      examples(
+        'drover run "Fix the failing test in src/slug.js"',
+        'drover run --continue run_4821 "Use a map instead"',
+      ),
+    )
+    .action(async (task, options) => {
+      status = await (await import('./commands/run.ts')).run(task, options);
+    });
+
+  command(program, 'status', 'show what is running, what needs a person, and what today has cost')
+    .option('--json', 'print the result as JSON')
+    .action(async (options) => {
+      status = await (await import('./commands/status.ts')).status(options);
+    });
+
+  command(program, 'logs <issue>', "show each step of an issue's runs")
+    .option('-f, --follow', 'go on showing steps until the issue is finished')
+    .option('--json', 'print each event in full, as a line of JSON')
+    .addHelpText('after', examples('drover logs ENG-12 -f'))
+    .action(async (issue, options) => {
+      status = await (await import('./commands/logs.ts')).logs(issue, options);
+    });
+
+  command(program, 'trace <issue>', "export an issue's runs, such as to one page that opens offline")
+    .option('--run <id>', 'only this run, by its id or its number')
+    .addOption(
+      new Option('--format <format>', 'default: by the extension of --out, else html').choices([
+        'html',
+        'jsonl',
+        'atif',
+      ]),
+    )
+    .option('--out <path>', 'default: standard output, or ISSUE.html if that is a terminal')
+    .addHelpText(
+      'after',
+      examples('drover trace ENG-12', 'drover trace ENG-12 --run 2 --format atif --out trajectory.json'),
+    )
+    .action(async (issue, options) => {
+      status = await (await import('./commands/trace.ts')).trace(issue, options);
     });
 
   command(program, 'pause', 'park every run, on every machine, at its next step').action(async (options) => {
@@ -88,6 +152,8 @@ function statusOfFailure(error: unknown): number {
   return error instanceof Misconfiguration ? 2 : 1;
 }
 
+// A reader such as `head` may leave before the output ends.
+process.stdout.on('error', (error) => (error.code === 'EPIPE' ? process.exit() : Promise.reject(error)));
 process.exitCode = await run(process.argv).catch(statusOfFailure);
 // Libraries keep idle connections open for a while. Once the output is written, nothing is left to wait for.
 process.stdout.write('', () => process.stderr.write('', () => process.exit()));

@@ -1,14 +1,8 @@
-import { styleText } from 'node:util';
 import { messageOf } from '../core/errors.ts';
 import type { Log } from '../core/ports/log.ts';
 import type { Redact } from '../support/redact.ts';
 import { printable } from '../support/terminal.ts';
-
-type Style = Parameters<typeof styleText>[0];
-
-export function styled(style: Style, text: string): string {
-  return process.stdout.isTTY && !process.env.NO_COLOR ? styleText(style, text) : text;
-}
+import { type Style, styled } from './print/style.ts';
 
 /** The service's own log, told as a story: a card's change of phase stands out, and its steps are set in. */
 export function narration(redact: Redact, bound: Record<string, unknown> = {}): Log {

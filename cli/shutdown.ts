@@ -14,3 +14,10 @@ export function shutdownSignal(): Promise<void> {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, onSignal);
   });
 }
+
+/** `shutdownSignal`, for code that takes an abort signal. */
+export function interruption(): AbortSignal {
+  const interrupted = new AbortController();
+  void shutdownSignal().then(() => interrupted.abort());
+  return interrupted.signal;
+}

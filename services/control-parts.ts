@@ -17,3 +17,6 @@ export interface ControlParts {
   redact: Redact;
   log: Log;
 }
+
+/** Enough to reconcile one task. */
+export type DecidingParts = Omit<ControlParts, 'queue'> & { queue: Pick<Queue, 'dispatch'> };

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -10,4 +10,8 @@ const root = existsSync(join(parent, 'package.json')) ? parent : dirname(parent)
 /** The absolute path of a file that ships with Drover, such as a prompt, given from the top of the package. */
 export function packageFile(path: string): string {
   return join(root, path);
+}
+
+export function packageVersion(): string {
+  return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version;
 }

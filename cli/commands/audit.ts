@@ -6,7 +6,7 @@ import { type Place, withStores } from '../wiring/stores.ts';
 
 export function audit({ json, accept, ...place }: Place & { json?: boolean; accept?: boolean }): Promise<number> {
   return withStores(place, async ({ settings, tasks, runs, audits, clock }) => {
-    const { report, authority } = await makeAudit(settings, storedRuns(tasks, runs), await audits.accepted());
+    const { report, authority } = await makeAudit(settings(), storedRuns(tasks, runs), await audits.accepted());
     if (accept) await audits.accept({ at: clock.now(), authority });
     console.log(json ? JSON.stringify(report, null, 2) : printable(auditText(report, { isAccepted: accept === true })));
     return accept || report.widened.length === 0 ? 0 : 1;

@@ -1,12 +1,14 @@
 import { resolve } from 'node:path';
+import type { Redis } from 'ioredis';
+import { LocalBoard } from '../../adapters/boards/local/local-board.ts';
 import { redisAudits } from '../../adapters/redis/audits.ts';
+import { RedisMonitor } from '../../adapters/redis/monitor.ts';
 import { RedisRunStore } from '../../adapters/redis/run-store.ts';
 import { RedisTaskStore } from '../../adapters/redis/task-store.ts';
+import { Refusal } from '../../core/errors.ts';
 import type { Audits } from '../../core/ports/audits.ts';
-import type { Clock } from '../../core/ports/clock.ts';
 import type { Log } from '../../core/ports/log.ts';
-import type { RunStore, TaskStore } from '../../core/ports/store.ts';
-import type { Settings } from '../../core/settings.ts';
+import { type KnownTask, loadKnown, type ViewParts } from '../../services/insight/views/parts.ts';
 import { startClock } from '../../support/clock.ts';
 import { defaultDataDir, makeDataDir } from '../data-dir.ts';
 import { Closers } from './closers.ts';
@@ -19,12 +21,22 @@ export interface Place {
   dataDir?: string;
 }
 
-export interface Stores {
-  settings: Settings;
-  tasks: TaskStore;
-  runs: RunStore;
-  audits: Audits;
-  clock: Clock;
+export type Stores = ViewParts & { audits: Audits };
+
+export function storesOn({ redis, clock, settings }: { redis: Redis } & Pick<Stores, 'clock' | 'settings'>): Stores {
+  const {
+    tracker,
+    redis: { prefix },
+  } = settings();
+  return {
+    settings,
+    clock,
+    tasks: new RedisTaskStore(redis, prefix, clock),
+    runs: new RedisRunStore(redis, prefix, clock),
+    monitor: new RedisMonitor(redis, prefix),
+    board: tracker.kind === 'local' ? new LocalBoard({ redis, prefix }) : null,
+    audits: redisAudits(redis, prefix),
+  };
 }
 
 /** The service warns of the same things where they matter, and a command's output is its answer alone. */
@@ -40,16 +52,31 @@ export async function withStores<Result>(place: Place, use: (stores: Stores) => 
   const closers = new Closers();
   try {
     const { redis } = await openRedis(loaded, { dataDir, env, log: QUIET }, closers);
-    const [{ prefix }, clock] = [settings.redis, startClock()];
-    const [tasks, runs] = [new RedisTaskStore(redis, prefix, clock), new RedisRunStore(redis, prefix, clock)];
-    if (!(await tasks.boardCursor(settings.tracker.kind))) {
-      const store = settings.redis.url ? `the Redis prefix "${prefix}"` : `the data directory ${dataDir}`;
+    const stores = storesOn({ redis, clock: startClock(), settings: () => settings });
+    if (await isUnused(stores)) {
+      const store = settings.redis.url
+        ? `the Redis prefix "${settings.redis.prefix}"`
+        : `the data directory ${dataDir}`;
       console.error(
         `warning: No Drover has used ${store}. If one is running, give this command the same workflow, variables and --data-dir.`,
       );
     }
-    return await use({ settings, tasks, runs, audits: redisAudits(redis, prefix), clock });
+    return await use(stores);
   } finally {
     await closers.close();
   }
+}
+
+async function isUnused({ tasks, settings }: Stores): Promise<boolean> {
+  return !(await tasks.boardCursor(settings().tracker.kind)) && (await tasks.list(null, 1)).ids.length === 0;
+}
+
+/** Throws for an issue that has no task. */
+export async function taskNamed({ tasks }: Stores, identifier: string): Promise<KnownTask> {
+  const known = await loadKnown(tasks, await tasks.idOf(identifier));
+  if (known) return known;
+  throw new Refusal(
+    `There is no task for "${identifier}".`,
+    'An issue gets one in the ready column. `drover status` lists those in hand.',
+  );
 }

@@ -7,7 +7,7 @@ import type { Consumer } from '../../core/ports/queue.ts';
 import type { ModelSettings, Secrets, Settings } from '../../core/settings.ts';
 import { findDockerEngine, isEngineUp } from '../../support/docker-engine.ts';
 import { startHousekeeping } from '../../workers/housekeeping.ts';
-import { startWorker } from '../../workers/run/worker.ts';
+import { startWorker, type WorkerParts } from '../../workers/run/worker.ts';
 import { SupervisedSandboxes } from '../../workers/sandbox/sandboxes.ts';
 import { agentFor } from './agents.ts';
 import { type Base, gitOf, mirrorOf } from './base.ts';
@@ -34,7 +34,7 @@ export async function vetWorker(
   }
 }
 
-export async function wireWorker(base: Base): Promise<Consumer> {
+export async function wireWorker(base: Base, queue: WorkerParts['queue'] = base.queue): Promise<Consumer> {
   const { workflow, secrets, env, log, dataDir, clock, redact } = base;
   const models = new Memo<Promise<Model>>();
   const model = (settings: ModelSettings) => {
@@ -64,7 +64,7 @@ export async function wireWorker(base: Base): Promise<Consumer> {
       clock,
     },
     store: base.runs,
-    queue: base.queue,
+    queue,
     tracer,
     log,
   });

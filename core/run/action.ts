@@ -14,7 +14,7 @@ function subjectOf(json: string): string | undefined {
   }
 }
 
-function callText(call: { name: string; arguments: string }): string {
+export function callText(call: { name: string; arguments: string }): string {
   const subject = subjectOf(call.arguments);
   return subject ? `${call.name}: ${subject}` : call.name;
 }

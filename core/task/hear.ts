@@ -45,6 +45,7 @@ function remarkOf(incoming: Exclude<Incoming, { source: 'api' }>, pullIsOpen: bo
 /** Counts a comment towards the breaker, and says whether Drover has stopped answering. */
 function breakerIsOpen(draft: Draft): boolean {
   const { exchange } = draft.task;
+  if (draft.facts.issue.isDirect) return false;
   if (draft.facts.now - exchange.spokeAt > PROMPT_MS) exchange.count = 0;
   else if (!exchange.answered && ++exchange.count === EXCHANGE_LIMIT) {
     const notice = breakerNotice(EXCHANGE_LIMIT, draft.settings.tracker.columns.ready);

@@ -80,11 +80,16 @@ export function describeWait(wait: Wait, settings: Settings): Standing {
   }
 }
 
-export function standingOf(
-  task: Task,
-  news: Pick<TaskRecord, 'progress' | 'outage' | 'paused'>,
-  settings: Settings,
-): Standing {
+type News = Pick<TaskRecord, 'issue' | 'progress' | 'outage' | 'paused'>;
+
+export function standingOf(task: Task, news: News, settings: Settings): Standing {
+  const standing = standingOnBoard(task, news, settings);
+  if (!news.issue.isDirect || task.run) return standing;
+  const reason = standing.code === 'done' ? `The work is on the branch ${task.work?.branch}.` : standing.reason;
+  return { ...standing, reason, next: `Go on with \`drover run --continue ${news.issue.identifier} "TEXT"\`.` };
+}
+
+function standingOnBoard(task: Task, news: News, settings: Settings): Standing {
   const { progress } = news;
   const { state } = task;
   const { ready, merging } = settings.tracker.columns;

@@ -5,7 +5,7 @@ import { imagesToFetch, mustKnowRelatives } from '../../core/task/background.ts'
 import type { Facts } from '../../core/task/draft.ts';
 import { LARGEST_IMAGE_BYTES } from '../../core/task/limits.ts';
 import { mustKnowMover } from '../../core/task/position.ts';
-import type { ControlParts } from '../control-parts.ts';
+import type { DecidingParts } from '../control-parts.ts';
 
 /** The first bytes of each kind of image that models read, in hexadecimal. */
 const SIGNATURES: [RegExp, ImageRef['mediaType']][] = [
@@ -16,7 +16,7 @@ const SIGNATURES: [RegExp, ImageRef['mediaType']][] = [
 ];
 
 /** Adds what the next decision needs and only the board knows. Most decisions need nothing. */
-export async function withLookUps(parts: ControlParts, facts: Facts): Promise<Facts> {
+export async function withLookUps(parts: DecidingParts, facts: Facts): Promise<Facts> {
   const { settings } = facts.workflow;
   const { id } = facts.issue;
   const board = () => parts.outside.board();
@@ -32,7 +32,7 @@ export async function withLookUps(parts: ControlParts, facts: Facts): Promise<Fa
 }
 
 /** An image is not worth holding up a task for, or the `stop` that came with it. So it gets two tries and no more. */
-async function keepImage({ outside, store, redact }: ControlParts, taskId: string, address: string) {
+async function keepImage({ outside, store, redact }: DecidingParts, taskId: string, address: string) {
   const download = () => outside.board().upload(address, LARGEST_IMAGE_BYTES);
   const bytes = await download()
     .catch((error) => (error instanceof Outage ? download() : Promise.reject(error)))

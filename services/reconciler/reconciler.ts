@@ -11,7 +11,7 @@ import { settle } from '../../core/task/settle.ts';
 import type { Task } from '../../core/task/task.ts';
 import { standingOf } from '../../core/text/standing.ts';
 import { backoffMs, pause } from '../../support/backoff.ts';
-import type { ControlParts } from '../control-parts.ts';
+import type { ControlParts, DecidingParts } from '../control-parts.ts';
 import { withLookUps } from './look-ups.ts';
 import { perform } from './perform.ts';
 
@@ -20,14 +20,9 @@ const RETRY_MS = 5_000;
 
 /** Reconciles each task that is woken or falls due. Any number of processes may run this at once. */
 export async function startReconciler(parts: ControlParts): Promise<Consumer> {
-  const { workflow, store, leases, queue, log } = parts;
+  const { workflow, store, queue, log } = parts;
   const stopping = new AbortController();
-  // A task that someone else holds stays due, so the sweep comes back to it.
-  const consumer = queue.consumeWakes(async (taskId) => {
-    await leases.hold(`task:${taskId}`, (lost) =>
-      reconcile(parts, taskId, AbortSignal.any([lost, stopping.signal])).catch((error) => putOff(parts, taskId, error)),
-    );
-  });
+  const consumer = queue.consumeWakes((taskId) => reconcileTask(parts, taskId, stopping.signal));
 
   const reportSweep = (err: unknown) => log.error({ err }, 'The sweep failed.');
   const sweeping = (async () => {
@@ -49,12 +44,19 @@ export async function startReconciler(parts: ControlParts): Promise<Consumer> {
   };
 }
 
+/** A task that someone else holds stays due, so whoever looks for those comes back to it. */
+export async function reconcileTask(parts: DecidingParts, taskId: string, stopping: AbortSignal): Promise<void> {
+  await parts.leases.hold(`task:${taskId}`, (lost) =>
+    reconcile(parts, taskId, AbortSignal.any([lost, stopping])).catch((error) => putOff(parts, taskId, error)),
+  );
+}
+
 async function wakeDueTasks(store: TaskStore, queue: Queue): Promise<void> {
   await Promise.all((await store.due()).map((taskId) => queue.wake(taskId)));
 }
 
 /** Decides, saves, and carries out what is owed, one effect at a time. News is taken in between any two. */
-async function reconcile(parts: ControlParts, taskId: string, signal: AbortSignal): Promise<void> {
+async function reconcile(parts: DecidingParts, taskId: string, signal: AbortSignal): Promise<void> {
   const { store, queue, clock } = parts;
   let dispatched: string | undefined;
   while (!signal.aborted) {
@@ -81,7 +83,7 @@ async function reconcile(parts: ControlParts, taskId: string, signal: AbortSigna
 }
 
 /** A task that could not be decided on stays as it is. If it also stayed due, every sweep would fail on it again. */
-async function putOff(parts: ControlParts, taskId: string, error: unknown): Promise<void> {
+async function putOff(parts: DecidingParts, taskId: string, error: unknown): Promise<void> {
   const stored = await parts.store.load(taskId);
   if (!stored) return;
   const draft = new Draft(factsOf(parts, stored));
@@ -96,7 +98,7 @@ function namedRetry(error: unknown): number {
   return (error instanceof Outage && error.retryAt) || 0;
 }
 
-function factsOf({ workflow, clock }: ControlParts, stored: StoredTask): Facts {
+function factsOf({ workflow, clock }: DecidingParts, stored: StoredTask): Facts {
   return {
     ...stored,
     workflow: workflow.current,
@@ -106,7 +108,7 @@ function factsOf({ workflow, clock }: ControlParts, stored: StoredTask): Facts {
   };
 }
 
-async function attempt(parts: ControlParts, stored: StoredTask, task: Task, effect: Effect): Promise<EffectResult> {
+async function attempt(parts: DecidingParts, stored: StoredTask, task: Task, effect: Effect): Promise<EffectResult> {
   const { outside, store, workflow, clock, redact } = parts;
   const log = logFor(parts, stored, task);
   try {
@@ -127,11 +129,11 @@ async function attempt(parts: ControlParts, stored: StoredTask, task: Task, effe
   }
 }
 
-function logFor({ log }: ControlParts, stored: StoredTask, task: Task): Log {
+function logFor({ log }: DecidingParts, stored: StoredTask, task: Task): Log {
   return log.child({ issue: stored.issue.identifier, run: task.runs.at(-1) });
 }
 
-function logChange(parts: ControlParts, stored: StoredTask, { task }: Decision): void {
+function logChange(parts: DecidingParts, stored: StoredTask, { task }: Decision): void {
   const gist = ({ state, run }: Task) => [state.phase, run?.id, state.phase === 'merging' && state.blocker];
   if (stored.task && isDeepStrictEqual(gist(stored.task), gist(task))) return;
   const { phase } = task.state;

@@ -22,7 +22,7 @@ const DEATHS_ALLOWED = 3;
 export interface WorkerParts {
   equipment: Equipment;
   store: RunStore;
-  queue: Queue;
+  queue: Pick<Queue, 'wake' | 'consumeRuns'>;
   tracer: Tracer | null;
   log: Log;
 }

@@ -2,26 +2,16 @@
 
 import { count, dollars, plural, utcMinute } from '../../../core/text/format.ts';
 import { paragraphs } from '../../../core/text/markdown.ts';
+import { shortLine, table } from '../../../core/text/table.ts';
 import type { Access, Audit, Use } from './audit.ts';
 
 /** The rest are in the JSON. */
 const SHOWN_USES = 12;
 const SHOWN_REFUSALS = 30;
-
-function table(rows: readonly (readonly string[])[]): string {
-  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
-  const line = (row: readonly string[]) =>
-    `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')}`;
-  return rows.map((row) => line(row).trimEnd()).join('\n');
-}
-
-function oneLine(text: string): string {
-  const line = text.replace(/\s+/g, ' ');
-  return line.length > 60 ? `${line.slice(0, 59)}…` : line;
-}
+const NAME_LENGTH = 60;
 
 function list(uses: readonly Use[]): string {
-  const shown = uses.slice(0, SHOWN_USES).map(({ name, uses }) => `${oneLine(name)} (${count(uses)})`);
+  const shown = uses.slice(0, SHOWN_USES).map(({ name, uses }) => `${shortLine(name, NAME_LENGTH)} (${count(uses)})`);
   return [...shown, ...(uses.length > shown.length ? [`and ${count(uses.length - shown.length)} more`] : [])].join(
     ', ',
   );
@@ -47,7 +37,7 @@ function refusals({ refused }: Audit): string {
   const rows = refused
     .slice(0, SHOWN_REFUSALS)
     .map(({ what, subject, rule, times, issues }) => [
-      oneLine(subject),
+      shortLine(subject, NAME_LENGTH),
       rule === null ? 'permissions.network' : `${what === 'delivery' ? '' : 'permissions.'}${what} "${rule}"`,
       `${plural(times, 'time')}, in ${issues.slice(0, 3).join(', ')}${issues.length > 3 ? ' and others' : ''}`,
     ]);

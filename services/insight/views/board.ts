@@ -74,7 +74,7 @@ export function boardViewer({ board, settings }: ViewParts, index: TaskIndex) {
   const builtInIssues = board && followBoard(board);
   return async ({ limit, q }: BoardQuery): Promise<BoardView> => {
     const { kind, columns } = settings().tracker;
-    const tasks = (await index.all()).filter(({ gone }) => !gone);
+    const tasks = (await index.all()).filter(({ gone, issue }) => !gone && !issue.isDirect);
     const summaries = new Map(tasks.map(({ issue, summary }) => [issue.id, summary]));
     const issues = builtInIssues ? await builtInIssues() : tasks.map(({ issue }) => issue);
     const names = board ? BUILT_IN_COLUMN_NAMES : ROLES.flatMap((role) => columns[role] ?? []);

@@ -3,11 +3,8 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { hasDocker } from '../../support/docker.ts';
 import { until } from '../../support/until.ts';
 import { bash, finish, held, together, write } from '../support/model.ts';
-import { drover } from '../support/process.ts';
 import { startWorld } from '../support/world.ts';
 import { newsFor, noticesOnce, settles } from './support.ts';
-
-const command = (world, ...args) => drover([...args, '--workflow', world.workflowFile], { env: world.env });
 
 /** Returns its `host:port`, and the paths that it has been asked for. */
 async function startServer() {
@@ -63,7 +60,7 @@ describe.skipIf(!hasDocker)('in a container', () => {
     expect(world.repository.read(branch, 'deployed.txt')).toBe('once');
     expect([allowed.paths.length, other.paths]).toEqual([2, []]);
 
-    const first = await command(world, 'audit', '--json', '--accept');
+    const first = await world.command('audit', '--json', '--accept');
     expect(first).toMatchObject({ status: 0, stderr: '' });
     const report = JSON.parse(first.stdout);
     expect(report).toMatchObject({
@@ -84,12 +81,12 @@ describe.skipIf(!hasDocker)('in a container', () => {
     expect(report.spend[0].most).toBeCloseTo((await world.task(issue)).usage.usd);
 
     world.configure({ permissions: { network: [allowed.host] } });
-    expect(await command(world, 'audit')).toMatchObject({
+    expect(await world.command('audit')).toMatchObject({
       status: 0,
       stdout: expect.stringContaining('has not widened'),
     });
     world.configure({ permissions: { network: [other.host] } });
-    const widened = await command(world, 'audit');
+    const widened = await world.command('audit');
     expect(widened).toMatchObject({ status: 1, stdout: expect.stringContaining(`may now reach ${other.host}`) });
   });
 });
@@ -101,7 +98,7 @@ it('a pause parks the runs of every worker at their next step, starts none, and 
   await reply.reached;
   await world.start({ role: 'worker' });
 
-  expect(await command(world, 'pause')).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Paused/) });
+  expect(await world.command('pause')).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Paused/) });
   const later = await world.ready();
   reply.release();
   await until(() => world.process.stdout.includes('The run was paused'));
@@ -113,7 +110,7 @@ it('a pause parks the runs of every worker at their next step, starts none, and 
   expect((await world.events(runs[0].id)).at(-1).type).toBe('model_call');
   expect(world.model.requests).toHaveLength(1);
 
-  expect((await command(world, 'resume')).stdout).toMatch(/^Resumed/);
+  expect((await world.command('resume')).stdout).toMatch(/^Resumed/);
   for (const each of [issue, later]) {
     const { branch } = await world.reaches(each, 'review', 1);
     expect(world.repository.read(branch, 'a.txt')).toBe('kept');

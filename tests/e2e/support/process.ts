@@ -45,8 +45,11 @@ export function spawnDrover(args, { cwd = scratchDir(), env = {}, wrapper = [] }
   return run;
 }
 
-/** Runs a command to its end. */
-export async function drover(args, options) {
-  const run = spawnDrover(args, options);
+export async function resultOf(run) {
   return { status: await run.exited, stdout: run.stdout, stderr: run.stderr };
+}
+
+/** Runs a command to its end. */
+export function drover(args, options) {
+  return resultOf(spawnDrover(args, options));
 }

@@ -6,7 +6,7 @@ import { createRepository } from '../../support/repository.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { until } from '../../support/until.ts';
 import { startModel } from './model.ts';
-import { spawnDrover } from './process.ts';
+import { resultOf, spawnDrover } from './process.ts';
 import { builtInSite } from './sites.ts';
 
 export const API_TOKEN = 'api-token-of-the-test';
@@ -111,6 +111,12 @@ export async function createWorld({
       if (!run.isRunning()) throw new Error(`Drover did not start: ${run.stderr}`);
       run.origin = /Drover is running\. (http:[^"]+)/.exec(run.stdout)?.[1];
       return run;
+    },
+
+    /** Starts another command on this workflow. It can be awaited, for its `status`, `stdout` and `stderr`. */
+    command(...args) {
+      const run = spawnDrover([...args, '--workflow', file], { env: fullEnv });
+      return Object.assign(resultOf(run), { run });
     },
 
     /** Files an issue in the ready column, and returns its identifier. */

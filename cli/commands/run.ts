@@ -1,0 +1,90 @@
+import { text } from 'node:stream/consumers';
+import { Misconfiguration } from '../../core/errors.ts';
+import { verificationOf } from '../../core/run/outcome.ts';
+import { cost, shortSha } from '../../core/text/format.ts';
+import { fileDirectTask, findDirectTask, order, say } from '../../services/direct/direct-task.ts';
+import type { KnownTask } from '../../services/insight/views/parts.ts';
+import { taskView } from '../../services/insight/views/task.ts';
+import { printable } from '../../support/terminal.ts';
+import { Attendant } from '../attendant.ts';
+import { defaultDataDir } from '../data-dir.ts';
+import { indented, styled } from '../print/style.ts';
+import { interruption } from '../shutdown.ts';
+import { Closers } from '../wiring/closers.ts';
+import { type Direct, wireDirect } from '../wiring/direct.ts';
+import type { Place } from '../wiring/stores.ts';
+
+export interface RunOptions extends Place {
+  label?: string[];
+  continue?: string;
+  json?: boolean;
+}
+
+export async function run(task: string | undefined, options: RunOptions): Promise<number> {
+  const words = (task === '-' ? await text(process.stdin) : (task ?? '')).trim();
+  if (words === '' && options.continue === undefined) {
+    throw new Misconfiguration('The task is empty.', 'Say what to do: drover run "Fix the failing test".');
+  }
+  const { env } = process;
+  const attendant = new Attendant({ isQuiet: options.json === true, interrupted: interruption() });
+  const closers = new Closers();
+  try {
+    const dataDir = options.dataDir ?? defaultDataDir(options.workflow, env);
+    const direct = await wireDirect(
+      { file: options.workflow, dataDir, env, createLog: async (redact) => attendant.log(redact) },
+      closers,
+    );
+    const { taskId, earlierRuns } = await begin(direct, words, options);
+    const known = await attendant.attend(direct, taskId, earlierRuns);
+    const { pushed, evidence = null } = known.task.work ?? {};
+    const result = pushed && { head_sha: pushed.sha, verification: verificationOf(evidence, pushed.sha) };
+    if (options.json)
+      console.log(JSON.stringify({ ...(await taskView(direct.stores, known)), head_sha: null, ...result }, null, 2));
+    else printResult(known);
+    return known.task.state.phase === 'done' ? 0 : 1;
+  } finally {
+    await closers.close();
+  }
+}
+
+async function begin(
+  { parts }: Direct,
+  words: string,
+  options: RunOptions,
+): Promise<{ taskId: string; earlierRuns: string[] }> {
+  if (options.continue === undefined)
+    return { taskId: await fileDirectTask(parts, words, options.label ?? []), earlierRuns: [] };
+  const taskId = await findDirectTask(parts, options.continue);
+  const task = (await parts.store.load(taskId))?.task;
+  if (words !== '') await say(parts, taskId, words);
+  // Words alone start only a task that waits for them.
+  if (words === '' || task?.state.phase !== 'waiting') await order(parts, taskId, { name: 'retry' });
+  return { taskId, earlierRuns: task?.runs.filter((id) => id !== task.run?.id) ?? [] };
+}
+
+function printResult({ task, issue, usage }: KnownTask): void {
+  const { work, state } = task;
+  const goOn = `drover run --continue ${issue.identifier}`;
+  if (state.phase !== 'done' || !work?.pushed) {
+    const isForApproval = state.phase === 'waiting' && state.wait.kind.endsWith('approval');
+    const words = isForApproval ? ' "@drover approve"' : state.phase === 'waiting' ? ' "YOUR ANSWER"' : '';
+    console.log(`Cost so far: ${cost(usage)}. The work is kept. To go on: ${goOn}${words}`);
+    return;
+  }
+  const { sha, base, summaries } = work.pushed;
+  const isVerified = verificationOf(work.evidence, sha) === 'passed';
+  const verdict = isVerified
+    ? styled('green', 'Verified: the checks passed')
+    : styled('yellow', 'Not verified: the workflow names no checks to run');
+  const lines = [
+    `${verdict} on ${shortSha(sha)}.`,
+    '',
+    indented(printable(summaries.at(-1)?.text ?? '')),
+    '',
+    `Branch:  ${work.branch}, from ${base}, in ${work.repoUrl}`,
+    `Cost:    ${cost(usage)}`,
+    `Trace:   drover trace ${issue.identifier}`,
+    `More:    ${goOn} "WHAT TO CHANGE"`,
+  ];
+  console.log(`\n${lines.join('\n')}`);
+}

@@ -1,0 +1,61 @@
+/** A task from the command line. It is an ordinary one, but for having no card and no pull request. */
+
+import { randomInt, randomUUID } from 'node:crypto';
+import { Misconfiguration } from '../../core/errors.ts';
+import { OPERATOR } from '../../core/issue.ts';
+import type { Command } from '../../core/text/commands.ts';
+import type { ControlParts } from '../control-parts.ts';
+
+const TITLE_LENGTH = 80;
+
+type Parts = Pick<ControlParts, 'store' | 'clock'>;
+
+function titleOf(text: string): string {
+  const [line = ''] = text.split('\n', 1);
+  const title = [...line].slice(0, TITLE_LENGTH).join('');
+  return title === line ? line.trim() : `${title.replace(/\s+\S*$/, '')}…`;
+}
+
+/** No board's identifiers have this form. A count would start again with a new store, and meet its old branches. */
+async function freeIdentifier({ store }: Parts): Promise<string> {
+  for (let digits = 4; ; digits++) {
+    const identifier = `run_${randomInt(10 ** (digits - 1), 10 ** digits)}`;
+    if ((await store.idOf(identifier)) === null) return identifier;
+  }
+}
+
+/** Returns its id. */
+export async function fileDirectTask(parts: Parts, text: string, labels: string[]): Promise<string> {
+  const [id, now] = [randomUUID(), parts.clock.now()];
+  const words = { identifier: await freeIdentifier(parts), title: titleOf(text), description: text, labels };
+  const place = { url: null, column: 'Command line', closed: null, priority: null, blockers: [] };
+  await parts.store.observe(id, { issue: { id, ...words, ...place, createdAt: now, updatedAt: now, isDirect: true } });
+  return id;
+}
+
+export async function findDirectTask({ store }: Parts, identifier: string): Promise<string> {
+  const id = await store.idOf(identifier);
+  const stored = id === null ? null : await store.load(id);
+  if (stored?.issue.isDirect) return stored.issue.id;
+  throw new Misconfiguration(
+    stored ? `${identifier} is on the board.` : `There is no task ${identifier}.`,
+    stored ? 'Comment on it there.' : 'Give a name that `drover run` printed, with the same workflow and --data-dir.',
+  );
+}
+
+/** As a comment on an issue would, so it may hold commands too. */
+export async function say({ store, clock }: Parts, taskId: string, body: string): Promise<void> {
+  const comment = {
+    id: randomUUID(),
+    issueId: taskId,
+    author: OPERATOR,
+    body,
+    repliesToDrover: false,
+    createdAt: clock.now(),
+  };
+  await store.observe(taskId, { said: [{ source: 'issue', comment }] });
+}
+
+export async function order({ store }: Parts, taskId: string, command: Command): Promise<void> {
+  await store.observe(taskId, { said: [{ source: 'api', id: randomUUID(), command }] });
+}

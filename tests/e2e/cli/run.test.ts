@@ -1,0 +1,60 @@
+import { expect, it } from 'vitest';
+import { until } from '../../support/until.ts';
+import { byTitle } from '../runs/support.ts';
+import { ask, deliver, finish, held, newsIn, write } from '../support/model.ts';
+import { linearAndGitHub } from '../support/sites.ts';
+import { createWorld, startWorld } from '../support/world.ts';
+
+it('takes a task to a verified branch with no board, and goes on after a question or Ctrl-C', async () => {
+  const slow = held(finish());
+  const world = await createWorld({
+    site: linearAndGitHub,
+    env: { LINEAR_API_KEY: '' },
+    repo: { checks: ['grep -q Hello greeting.txt'] },
+    settings: { tracker: { required_labels: ['drover'] }, permissions: { people: ['ada'] } },
+    script: byTitle({
+      'Greet $(them)': [ask('In which \u001b[31mlanguage?'), write('greeting.txt', 'Hello\n'), slow],
+    }),
+  });
+  const asked = await world.command('run', 'Greet $(them)\n\nBe kind.');
+  expect(asked).toMatchObject({ status: 1, stdout: expect.stringContaining('\n  In which language?\n') });
+  const [, name] = /drover run --continue (\S+) "YOUR ANSWER"/.exec(asked.stdout);
+  expect(newsIn(world.model.requests[0])).toContain('Be kind.');
+
+  const second = world.command('run', '--continue', name, 'English.');
+  await slow.reached;
+  second.run.child.kill('SIGINT');
+  expect(await second).toMatchObject({ status: 1, stdout: expect.stringContaining(`${name} stopped.`) });
+  expect(newsIn(world.model.requests[1])).toContain('English.');
+
+  slow.release();
+  const last = await world.command('run', '--continue', name, '--json');
+  const result = JSON.parse(last.stdout);
+  expect([last.status, result]).toMatchObject([0, { phase: 'done', verification: 'passed', pull_request: null }]);
+  expect(world.repository.read(result.branch, 'greeting.txt')).toBe('Hello');
+  expect([world.linear.requests, world.github.pulls()]).toEqual([[], []]);
+});
+
+it("beside a running service, it uses that service's workers and budget, and leaves the board alone", async () => {
+  const reply = held(deliver);
+  const world = await startWorld({ site: linearAndGitHub, script: [reply] });
+  const running = world.command('run', 'Change something');
+  await reply.reached;
+  const polls = world.linear.requests.length;
+  await until(() => world.linear.requests.length > polls + 2);
+  reply.release();
+  expect(await running).toMatchObject({ status: 0, stdout: expect.stringMatching(/→ write: change-.*Verified/s) });
+  expect(world.process.stdout).toContain('Pushed');
+  expect(world.linear.requests.filter(({ type }) => type === 'mutation')).toEqual([]);
+  expect((await world.api('GET', '/overview')).spend.days.at(-1).usd).toBeGreaterThan(0);
+  expect((await world.api('GET', '/board')).columns.flatMap(({ cards }) => cards)).toEqual([]);
+});
+
+it('refuses an empty task, and one to continue that it does not know', async () => {
+  const world = await createWorld();
+  expect(await world.command('run', ' ')).toMatchObject({ status: 2, stderr: expect.stringContaining('is empty') });
+  expect(await world.command('run', '--continue', 'run_1')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no task run_1'),
+  });
+});
