@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { suggest } from '../support/spelling.ts';
 import { type Environment, variableIn } from './environment.ts';
+import { inForm } from './forms.ts';
 
 /** The forms that values take in the front matter, where every scalar arrives as text. */
 
@@ -22,25 +23,30 @@ export const secret = withoutBraces.pipe(text);
 
 export function number(expected: string, accepts: (value: number) => boolean) {
   const error = `Expected ${expected}.`;
-  return z
+  const field = z
     .string(error)
     .trim()
     .regex(/^\+?(\d[\d_]*\.?\d*|\.\d+)(e[+-]?\d+)?$/i, error)
     .transform((digits) => Number(digits.replaceAll('_', '')))
     .refine((value) => Number.isFinite(value) && accepts(value), error);
+  return inForm({ kind: 'number' }, field);
 }
 
 export function integer(least: number, most = Number.MAX_SAFE_INTEGER) {
   const range = most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`;
-  return number(`a whole number ${range}`, (value) => Number.isInteger(value) && value >= least && value <= most);
+  const field = number(
+    `a whole number ${range}`,
+    (value) => Number.isInteger(value) && value >= least && value <= most,
+  );
+  return inForm({ kind: 'number', range: { minimum: least, maximum: most } }, field);
 }
 
-export const flag = z.stringbool({ error: 'Expected true or false.' });
+export const flag = inForm({ kind: 'flag' }, z.stringbool({ error: 'Expected true or false.' }));
 
 /** One of `choices`, in any case. `unbuilt` ones belong to the format, but not to this version. */
 export function choice<const Choice extends string>(choices: readonly Choice[], unbuilt: readonly string[] = []) {
   const valid = `Valid choices: ${choices.join(', ')}.`;
-  return z.string(`Expected one word. ${valid}`).transform((written, context) => {
+  const field = z.string(`Expected one word. ${valid}`).transform((written, context) => {
     const word = written.trim().toLowerCase();
     const chosen = choices.find((candidate) => candidate === word);
     if (chosen !== undefined) return chosen;
@@ -51,6 +57,7 @@ export function choice<const Choice extends string>(choices: readonly Choice[], 
     );
     return z.NEVER;
   });
+  return inForm({ kind: 'choice', choices }, field);
 }
 
 /** The address of an HTTP API, without a final slash. */
@@ -66,7 +73,8 @@ export function isHttpUrl(url: string): boolean {
 
 /** One value stands for a list of one. A rejected item leaves a hole, so that the others keep their numbers. */
 export function numberedList<Item extends z.ZodType>(item: Item) {
-  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item.optional()));
+  const field = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item.optional()));
+  return inForm({ kind: 'list', of: item }, field);
 }
 
 export function list<Item extends z.ZodType>(item: Item) {
@@ -75,7 +83,8 @@ export function list<Item extends z.ZodType>(item: Item) {
 
 /** A map whose keys are the user's own. */
 export function mapOf<Value extends z.ZodType>(value: Value) {
-  return z.preprocess((map) => (isEmptyList(map) ? {} : map), z.record(z.string(), value, EXPECTED_MAP)).default({});
+  const field = z.preprocess((map) => (isEmptyList(map) ? {} : map), z.record(z.string(), value, EXPECTED_MAP));
+  return inForm({ kind: 'map', of: value }, field).default({});
 }
 
 /** A map with known keys, where a key with no value is as good as absent. Bare text is the value of `shorthand`. */
@@ -83,18 +92,19 @@ export function block<Shape extends z.ZodRawShape>(shape: Shape, shorthand?: key
   const params: IssueParams = { knownKeys: Object.keys(shape) };
   const unknownKey = z.custom(() => false, { params });
   const known: z.ZodType<z.output<z.ZodObject<Shape>>> = z.object(shape, EXPECTED_MAP).catchall(unknownKey);
-  return z.preprocess((value) => {
+  const field = z.preprocess((value) => {
     if (isBlank(value) || isEmptyList(value)) return {};
     if (typeof value === 'string' && shorthand !== undefined) return { [shorthand]: value };
     if (!isMap(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, isBlank(each) ? undefined : each]));
   }, known);
+  return inForm({ kind: 'block', shape, shorthand }, field);
 }
 
 /** Makes fields that read the environment when their value is `$NAME`. */
 export function expanding(env: Environment) {
-  return <Field extends z.ZodType>(field: Field) =>
-    z.preprocess((value, context) => {
+  return <Field extends z.ZodType>(field: Field) => {
+    const open = z.preprocess((value, context) => {
       const braces = typeof value === 'string' ? withoutBraces.safeParse(value).error : undefined;
       for (const { message } of braces?.issues ?? []) context.addIssue(message);
       const name = variableIn(value);
@@ -103,6 +113,8 @@ export function expanding(env: Environment) {
       if (!env.has(name)) context.addIssue({ code: 'custom', params });
       return env.get(name)?.trim();
     }, field);
+    return inForm({ kind: 'variable', of: field }, open);
+  };
 }
 
 export function isMap(value: unknown): value is Record<PropertyKey, unknown> {

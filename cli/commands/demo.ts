@@ -119,11 +119,11 @@ function showTheWayOn(): void {
   );
 }
 
-function invite({ link }: Control, identifier: string): void {
+function invite({ link, forwarding }: Control, identifier: string): void {
   console.log(`
 ${styled('bold', 'Your turn.')} Drover is still running, until you press Ctrl-C.
 Open the board to see how each card went, merge ${identifier}, or add a card of your own:
 
   ${link}
-`);
+${forwarding ? `\n${forwarding}\n` : ''}`);
 }

@@ -24,6 +24,7 @@ export async function start({ workflow: file, dataDir, role, host, port }: Start
   });
   const link = service.control && ` ${service.control.link}`;
   service.log.info({ role }, `Drover is running.${link ?? ''}`);
+  if (service.control?.forwarding) service.log.info({}, service.control.forwarding);
 
   await shutdown;
   service.log.info({}, 'Stopping. Runs in progress go on from their last step at the next start.');

@@ -13,6 +13,7 @@ export async function build() {
   rmSync(join(root, STAMP), { force: true });
   await runStep('Bundling the program', process.execPath, ['scripts/bundle.mjs']);
   await runStep('Bundling the web page', process.execPath, ['scripts/bundle-page.mjs']);
+  await runStep('Writing the JSON Schema', process.execPath, ['--import', 'tsx', 'scripts/write-schema.ts']);
   chmodSync(join(root, BIN), 0o755);
   writeFileSync(join(root, STAMP), JSON.stringify({ hash }));
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { frontMatterJsonSchema } from '../../config/json-schema.ts';
 import { type Route, route } from './route.ts';
 
 const PARAMETER = /:(\w+)(?:\{(.*)\})?/;
@@ -54,10 +55,18 @@ function describe(routes: readonly Route[]) {
   };
 }
 
-/** These routes, and one that describes them all. */
+/** These routes, with one that describes them all, and one that describes a workflow. */
 export function withDescription(routes: readonly Route[]): Route[] {
   const all: Route[] = [
     ...routes,
+    route({
+      id: 'getWorkflowSchema',
+      method: 'GET',
+      path: '/api/v1/workflow.schema.json',
+      summary: "The JSON Schema of a workflow's front matter",
+      reply: z.looseObject({ $schema: z.string() }),
+      handle: async () => frontMatterJsonSchema(),
+    }),
     route({
       id: 'getOpenApi',
       method: 'GET',

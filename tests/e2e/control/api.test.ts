@@ -41,6 +41,7 @@ describe('the HTTP API', () => {
     const drover = await world.start({ env: { SSH_CONNECTION: '192.0.2.1 50000 192.0.2.9 22', USER: 'ana' } });
     const link = new URL(drover.origin);
     const token = link.searchParams.get('token');
+    await until(() => drover.stdout.includes(`ssh -L ${link.port}:127.0.0.1:${link.port} ana@192.0.2.9`));
     expect((await send(world, 'GET /healthz', { headers: {} })).status).toBe(200);
     for (const route of ['GET /', 'GET /?token=wrong', 'GET /metrics', 'POST /api/v1/refresh', 'GET /api/none']) {
       for (const headers of [{}, BEARER, { authorization: token }]) {
