@@ -19,8 +19,8 @@ const MAX_PACKS = 50;
 export class BareRepository {
   readonly #path: string;
 
-  constructor(dir: string, url: string) {
-    this.#path = resolve(dir, `${fileNameFor(url)}.git`);
+  constructor(dir: string, name: string) {
+    this.#path = resolve(dir, `${fileNameFor(name)}.git`);
   }
 
   /** Returns the repository's path, once it exists. */

@@ -21,6 +21,7 @@ const NO_PROMPTS = {
 
 const TRANSFER_CONFIG = [
   'protocol.version=2',
+  'protocol.ext.allow=never',
   // A pack arrives whole or not at all, where loose objects could leave a commit without its files.
   'fetch.unpackLimit=1',
   'fetch.fsckObjects=false',
@@ -38,7 +39,8 @@ const TRANSFER_CONFIG = [
   'color.transport=never',
 ];
 
-const LOGIN_HELPER = String.raw`!f() { test "$1" != get || printf 'username=%s\npassword=%s\n' "$DROVER_GIT_USERNAME" "$DROVER_GIT_PASSWORD"; }; f`;
+/** With `$DROVER_GIT_REFUSED`, the path of a file to mark it in, a login that was refused is not given again. */
+const LOGIN_HELPER = String.raw`!f() { test "$1" != erase || test -z "$DROVER_GIT_REFUSED" || : >"$DROVER_GIT_REFUSED"; test "$1" != get || test -e "$DROVER_GIT_REFUSED" || printf 'username=%s\npassword=%s\n' "$DROVER_GIT_USERNAME" "$DROVER_GIT_PASSWORD"; }; f`;
 
 /** For work on this machine alone. None of the user's settings apply, so the result is the same everywhere. */
 export function isolatedSetup(): GitSetup {

@@ -1,21 +1,44 @@
 import { Refusal } from '../../core/errors.ts';
-import type { FileChange, Mirror, NewCommit, Remote, TreeEntry } from '../../core/ports/git.ts';
+import {
+  type FileChange,
+  type LfsStore,
+  type Mirror,
+  type NewCommit,
+  type Remote,
+  SUBMODULE_MODE,
+  type Submodule,
+  type TreeEntry,
+} from '../../core/ports/git.ts';
 import { BareRepository } from './bare-repository.ts';
+import { createCommit } from './commits.ts';
+import { HostLfs } from './host-lfs.ts';
 import { EMPTY_TREE, isTreePath, objectId, records } from './notation.ts';
-import { absorbPack, createPack, objectTypes } from './packs.ts';
+import { describeObjects, readBlobs } from './objects.ts';
+import { absorbPack, createPack } from './packs.ts';
 import { mergeInScratch } from './scratch-merge.ts';
+import { readSubmodules, submoduleRemote } from './submodules.ts';
 import { Transfers } from './transfers.ts';
 
 /** Both git and JavaScript read this. A row of `=` is left out, since it also underlines headings. */
 const CONFLICT_MARKER = '^(<{7}|>{7})( |$)';
 
+const FOLDER_MODE = '040000';
+
 export class HostMirror implements Mirror {
+  readonly lfs: LfsStore;
+  readonly #dir: string;
+  readonly #remote: Remote;
   readonly #repository: BareRepository;
   readonly #transfers: Transfers;
+  readonly #submodules = new Map<string, Mirror>();
 
-  constructor(dir: string, remote: Remote) {
-    this.#repository = new BareRepository(dir, remote.url);
+  /** Mirrors with the same `name` share a folder. */
+  constructor(dir: string, remote: Remote, name = remote.url) {
+    this.#dir = dir;
+    this.#remote = remote;
+    this.#repository = new BareRepository(dir, name);
     this.#transfers = new Transfers(this.#repository, remote);
+    this.lfs = new HostLfs(this.#repository, remote);
   }
 
   keepUntil(signal: AbortSignal): void {
@@ -28,6 +51,22 @@ export class HostMirror implements Mirror {
 
   fetch(branches: readonly string[], signal?: AbortSignal): Promise<(string | null)[]> {
     return this.#transfers.fetch(branches, signal);
+  }
+
+  fetchAll(commit: string, signal?: AbortSignal): Promise<Map<string, string>> {
+    return this.#transfers.fetchAll(objectId(commit), signal);
+  }
+
+  submodules(commit: string): Promise<Submodule[]> {
+    return readSubmodules(this.#repository, commit);
+  }
+
+  submodule(url: string): Mirror {
+    const remote = submoduleRemote(this.#remote, url);
+    // It is kept apart from the mirror that takes agents' work, so that whatever it holds has come from the remote.
+    const mirror = this.#submodules.get(url) ?? new HostMirror(this.#dir, remote, `submodule ${remote.url}`);
+    this.#submodules.set(url, mirror);
+    return mirror;
   }
 
   async push(
@@ -58,22 +97,11 @@ export class HostMirror implements Mirror {
   }
 
   async has(commit: string): Promise<boolean> {
-    return (await objectTypes(this.#repository, [commit])).get(commit) === 'commit';
+    return (await describeObjects(this.#repository, [commit])).get(commit)?.type === 'commit';
   }
 
-  async commit({ tree, parents, message, author, at }: NewCommit): Promise<string> {
-    const date = `@${Math.floor(at / 1000)} +0000`;
-    const env = {
-      GIT_AUTHOR_NAME: author.name,
-      GIT_AUTHOR_EMAIL: author.email,
-      GIT_AUTHOR_DATE: date,
-      GIT_COMMITTER_NAME: author.name,
-      GIT_COMMITTER_EMAIL: author.email,
-      GIT_COMMITTER_DATE: date,
-    };
-    const args = ['commit-tree', ...parents.flatMap((parent) => ['-p', objectId(parent)]), objectId(tree)];
-    const input = `${message.replaceAll('\0', '').trimEnd()}\n`;
-    return (await this.#repository.output(args, { env, input })).trim();
+  commit(commit: NewCommit): Promise<string> {
+    return createCommit(this.#repository, commit);
   }
 
   async treeOf(commit: string): Promise<string> {
@@ -101,9 +129,10 @@ export class HostMirror implements Mirror {
 
   async changes(from: string, to: string): Promise<FileChange[]> {
     const raw = await this.#compare(from, to, ['-z', '--raw', '--no-abbrev', '--no-renames']);
-    const entries = raw.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)\0/g);
-    return Array.from(entries, ([, mode = '', id = '', status, path = '']) => ({
+    const entries = raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) (\w)\0([^\0]+)\0/g);
+    return Array.from(entries, ([, oldMode = '', mode = '', oldId = '', id = '', status, path = '']) => ({
       path,
+      before: status === 'A' ? null : { mode: oldMode, id: oldId },
       content: status === 'D' ? null : { mode, id },
     }));
   }
@@ -150,6 +179,14 @@ export class HostMirror implements Mirror {
     return file === undefined ? null : this.#repository.output(['cat-file', 'blob', file.id]);
   }
 
+  async sizes(ids: readonly string[]): Promise<Map<string, number>> {
+    return new Map(Array.from(await describeObjects(this.#repository, ids), ([id, { size }]) => [id, size]));
+  }
+
+  read<Item extends { id: string }>(items: readonly Item[]): AsyncIterable<[Item, Buffer]> {
+    return readBlobs(this.#repository, items);
+  }
+
   async subjects(commit: string, count: number): Promise<string[]> {
     const args = ['log', '-z', '--no-merges', '--format=%s', `--max-count=${count}`, objectId(commit), '--'];
     return records(await this.#repository.output(args));
@@ -170,7 +207,8 @@ export class HostMirror implements Mirror {
 
   /** Files only: folders and submodules are left out. */
   async #entries(commit: string, paths: readonly string[]): Promise<TreeEntry[]> {
-    return (await this.#list([objectId(commit), '--', ...paths])).filter(({ mode }) => /^1[02]0/.test(mode));
+    const entries = await this.#list([objectId(commit), '--', ...paths]);
+    return entries.filter(({ mode }) => mode !== FOLDER_MODE && mode !== SUBMODULE_MODE);
   }
 
   async #list(args: readonly string[]): Promise<TreeEntry[]> {

@@ -20,3 +20,7 @@ export function isTreePath(path: string): boolean {
 export function records(nullTerminated: string): string[] {
   return nullTerminated.split('\0').slice(0, -1);
 }
+
+export function asLines(items: readonly string[]): string {
+  return items.map((item) => `${item}\n`).join('');
+}

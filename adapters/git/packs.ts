@@ -4,7 +4,8 @@ import { Refusal } from '../../core/errors.ts';
 import { isDiskFull } from '../../support/disk.ts';
 import type { BareRepository } from './bare-repository.ts';
 import { unexpectedFailure } from './git-process.ts';
-import { isObjectId, objectId } from './notation.ts';
+import { asLines, objectId } from './notation.ts';
+import { describeObjects } from './objects.ts';
 import { excerpt } from './transfer-failures.ts';
 
 export async function* createPack(
@@ -12,7 +13,7 @@ export async function* createPack(
   want: readonly string[],
   have: readonly string[],
 ): AsyncGenerator<Uint8Array> {
-  const known = await objectTypes(repository, have);
+  const known = await describeObjects(repository, have);
   const revisions = [...want.map(objectId), ...Array.from(known.keys(), (id) => `^${id}`)];
   yield* repository.stream(['pack-objects', '--revs', '--stdout', '--delta-base-offset', '--quiet'], {
     input: asLines(revisions),
@@ -41,16 +42,4 @@ export async function absorbPack(repository: BareRepository, pack: Uint8Array): 
     }
   });
   await repository.compact();
-}
-
-/** The type of each of these objects that the repository holds. */
-export async function objectTypes(repository: BareRepository, ids: readonly string[]): Promise<Map<string, string>> {
-  const asked = ids.filter(isObjectId);
-  if (asked.length === 0) return new Map();
-  const answers = await repository.output(['cat-file', '--batch-check'], { input: asLines(asked) });
-  return new Map(Array.from(answers.matchAll(/^(\w+) (\w+) \d+$/gm), ([, id = '', type = '']) => [id, type]));
-}
-
-function asLines(items: readonly string[]): string {
-  return items.map((item) => `${item}\n`).join('');
 }

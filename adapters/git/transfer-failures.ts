@@ -12,8 +12,11 @@ const PASSING =
 /** The same for a rejected push, whose output may hold any words that a hook likes. */
 const PASSING_REJECTION = /\.lock': File exists|\[remote rejected\] \((Internal Server Error|failure)\)/;
 
+const PASSING_LFS =
+  /dial tcp|connection re(fused|set)|timeout|timed out|\bEOF\b|Server error|Could not resolve|\[(5\d\d|429)\]/i;
+
 const LOGIN_REFUSED =
-  /Authentication failed|could not read (Username|Password)|Permission denied \(|(error:|HTTP) 40[17]/;
+  /Authentication failed|could not read (Username|Password)|Permission denied \(|(error:|HTTP) 40[17]|Git credentials for .* not found/;
 
 /** In order: the first match explains the failure. */
 const REFUSED_TRANSFERS = [
@@ -66,6 +69,11 @@ const REJECTED_PUSHES = [
     fix: 'Give the token the `workflows` permission (for a classic token, the `workflow` scope), or leave those files alone.',
   },
   {
+    sign: /verified signatures?|(must be|not|un) ?signed|signed commits|(no|missing|valid|invalid) signature/i,
+    problem: 'it takes only commits with a signature that it can verify',
+    fix: "Set `delivery.signing_key` to an SSH private key, and register its public half there as a signing key of the account that has `delivery.author`'s email address.",
+  },
+  {
     sign: /exists; cannot create|refname conflict|directory file conflict/,
     problem: "its name clashes with another branch's, as `a` does with `a/b`",
     fix: "Rename or delete the other branch, or change the pattern of Drover's branch names.",
@@ -94,6 +102,14 @@ export function pushRejection(url: string, branch: string, output: string): Outa
   const known = REJECTED_PUSHES.find(({ sign }) => sign.test(output));
   if (known) return refusal(`${message}: ${known.problem}.`, known.fix, output);
   return refusal(`${message}.`, "Meet the rule that the remote's answer names, or exempt Drover from it.", output);
+}
+
+/** Sorts a failure of git-lfs, which says in its own words that the network or the server is in trouble. */
+export function lfsFailure(url: string, failure: Pick<Refusal, 'message' | 'fix'>, output: string): Outage | Refusal {
+  if (PASSING_LFS.test(output) || PASSING.test(output) || isDiskFull(output)) return outage(url, output);
+  const known = REFUSED_TRANSFERS.find(({ sign }) => sign.test(output));
+  const fix = output.includes("'lfs' is not a git command") ? 'Install git-lfs where Drover runs.' : known?.fix;
+  return refusal(failure.message, fix ?? failure.fix, output);
 }
 
 function refusal(message: string, fix: string, output: string): Refusal {

@@ -1,13 +1,12 @@
 import { Refusal } from '../../core/errors.ts';
-import type { GitLogin, Remote } from '../../core/ports/git.ts';
-import { sendWithToken } from '../credentials/token-source.ts';
+import type { Remote } from '../../core/ports/git.ts';
 import type { BareRepository } from './bare-repository.ts';
 import { findCheckout, protectIgnoredFiles } from './checkout.ts';
-import { type GitCall, type GitResult, runGit } from './git-process.ts';
-import { transferSetup, withoutLogin } from './git-setup.ts';
-import { EMPTY_TREE, objectId, records } from './notation.ts';
+import { asLines, EMPTY_TREE, objectId, records } from './notation.ts';
+import { describeObjects } from './objects.ts';
 import { localPathOf, serviceAt } from './remote-address.ts';
-import { isLoginRefused, pushRejection, transferFailure } from './transfer-failures.ts';
+import { callRemote, type RemoteCall, type RemoteResult, TRANSFER_TIMEOUT_MS } from './remote-call.ts';
+import { pushRejection, transferFailure } from './transfer-failures.ts';
 
 export interface Push {
   branch: string;
@@ -17,12 +16,13 @@ export interface Push {
 }
 
 const LISTING_TIMEOUT_MS = 60_000;
-const TRANSFER_TIMEOUT_MS = 30 * 60_000;
+const NO_SUCH_COMMIT = /not our ref|unadvertised object|couldn't find remote ref/;
 
 /** All that passes between a mirror and its remote. */
 export class Transfers {
   readonly #repository: BareRepository;
   readonly #remote: Remote;
+  #allRefs: Map<string, string> | undefined;
 
   constructor(repository: BareRepository, remote: Remote) {
     this.#repository = repository;
@@ -55,6 +55,18 @@ export class Transfers {
     return branches.map((branch) => heads.get(branch) ?? null);
   }
 
+  async fetchAll(commit: string, signal?: AbortSignal): Promise<Map<string, string>> {
+    this.#allRefs ??= await this.#fetchAllRefs(signal);
+    if ((await this.#lacking([commit])).length === 0) return this.#allRefs;
+    const { result, redact } = await this.#tryToDownload([commit], signal);
+    if (result.status === 0) return this.#allRefs;
+    if (!NO_SUCH_COMMIT.test(result.stderr)) throw transferFailure(this.#remote.url, redact(result.stderr));
+    throw new Refusal(
+      `${serviceAt(this.#remote.url)} has no commit ${commit}.`,
+      'Push it there, or use one that it has.',
+    );
+  }
+
   /** Sets the branch to the commit if it is where it is expected. Whether that is a fast-forward is not checked. */
   async push(push: Push): Promise<'pushed' | 'moved'> {
     const path = localPathOf(this.#remote.url);
@@ -70,6 +82,24 @@ export class Transfers {
     return this.#repository.withLock('checkout', () => this.#upload(push, receiver('updateInstead')), push.signal);
   }
 
+  async #fetchAllRefs(signal?: AbortSignal): Promise<Map<string, string>> {
+    const listing = await this.#list(['--heads', '--tags', '--refs', '--', this.#remote.url], signal);
+    const refs = new Map(Array.from(listing.matchAll(/^(\w+)\t([^\n]+)/gm), ([, id = '', ref = '']) => [ref, id]));
+    const wanted = new Set(await this.#lacking([...refs.values()]));
+    if (wanted.size === 0) return refs;
+    await this.#download([...wanted], signal);
+    for (const [ref, id] of refs) {
+      if (wanted.has(id) && ref.startsWith('refs/heads/')) await this.#repository.recordFetchedHead(ref, id);
+    }
+    await this.#repository.compact();
+    return refs;
+  }
+
+  async #lacking(ids: readonly string[]): Promise<string[]> {
+    const held = await describeObjects(this.#repository, ids);
+    return ids.filter((id) => !held.has(id));
+  }
+
   async #heads(signal?: AbortSignal): Promise<Map<string, string>> {
     const listing = await this.#list(['--heads', '--', this.#remote.url], signal);
     const matches = listing.matchAll(/^([0-9a-f]+)\trefs\/heads\/([^\n]+)/gm);
@@ -83,15 +113,15 @@ export class Transfers {
   }
 
   /** Asking by id writes no ref, so fetches have no lock to compete for. */
+  #tryToDownload(commits: readonly string[], signal?: AbortSignal): Promise<RemoteResult> {
+    const only = ['--no-tags', '--no-prune', '--no-recurse-submodules', '--no-write-fetch-head', '--no-auto-gc'];
+    const args = ['fetch', '--quiet', ...only, '--stdin', '--', this.#remote.url];
+    return this.#run({ args, input: asLines(commits), timeoutMs: TRANSFER_TIMEOUT_MS, signal });
+  }
+
   async #download(commits: readonly string[], signal?: AbortSignal): Promise<void> {
     const { url } = this.#remote;
-    const only = ['--no-tags', '--no-prune', '--no-recurse-submodules', '--no-write-fetch-head', '--no-auto-gc'];
-    const { result, redact } = await this.#run({
-      args: ['fetch', '--quiet', ...only, '--stdin', '--', url],
-      input: `${commits.join('\n')}\n`,
-      timeoutMs: TRANSFER_TIMEOUT_MS,
-      signal,
-    });
+    const { result, redact } = await this.#tryToDownload(commits, signal);
     // Git only warns of this, and may exit as if all were well.
     if (result.stderr.includes('shallow roots')) {
       throw new Refusal(
@@ -132,22 +162,7 @@ export class Transfers {
     );
   }
 
-  /** Nothing that git prints here may be shown without `redact`. */
-  async #run(
-    call: Omit<GitCall, 'config' | 'env' | 'service'>,
-  ): Promise<{ result: GitResult; redact: (text: string) => string }> {
-    const { url } = this.#remote;
-    const gitDir = await this.#repository.open();
-    const service = serviceAt(url);
-    const send = async (login: GitLogin | null) => {
-      const { config, env } = transferSetup(url, login);
-      const result = await runGit({ ...call, config, env: { ...env, GIT_DIR: gitDir }, service });
-      return { result, redact: (text: string) => withoutLogin(text, login) };
-    };
-    return sendWithToken((refused?: GitLogin | null) => this.#remote.login(refused), {
-      service,
-      send,
-      isRefusal: ({ result }) => isLoginRefused(result),
-    });
+  #run(call: RemoteCall): Promise<RemoteResult> {
+    return callRemote(this.#repository, this.#remote, call);
   }
 }

@@ -12,6 +12,8 @@ export interface Remote {
    * it to the host's own git and SSH set-up.
    */
   login(refused?: GitLogin | null): Promise<GitLogin | null>;
+  /** For a submodule on the same server, where `login` opens only this repository. */
+  loginAt?(url: string): Remote['login'];
 }
 
 export interface NewCommit {
@@ -21,19 +23,60 @@ export interface NewCommit {
   author: { name: string; email: string };
   /** Epoch milliseconds. The same fields give the same commit on any machine. */
   at: number;
+  /** The text of an SSH private key. */
+  signingKey?: string | null;
 }
 
-/** A file, a link (mode 120000) or a submodule (160000). */
-export interface TreeEntry {
-  path: string;
+export const LINK_MODE = '120000';
+export const SUBMODULE_MODE = '160000';
+
+/** A file, a link or a submodule. */
+export interface Content {
   mode: string;
   id: string;
 }
 
+export interface TreeEntry extends Content {
+  path: string;
+}
+
+/** A rename is a deletion and an addition. */
 export interface FileChange {
   path: string;
-  /** The mode and object id afterwards, or null for a deletion. A rename is a deletion and an addition. */
-  content: { mode: string; id: string } | null;
+  /** Null for an addition. */
+  before: Content | null;
+  /** Null for a deletion. */
+  content: Content | null;
+}
+
+/** An entry of `.gitmodules`. */
+export interface Submodule {
+  name: string;
+  path: string;
+  url: string;
+  /** It says `update = none`, so clones go without it. */
+  isSkipped: boolean;
+}
+
+/** A file that git holds only a pointer to. `oid` is the SHA-256 of its content. */
+export interface LfsFile {
+  path: string;
+  oid: string;
+  size: number;
+}
+
+/** A mirror's Git LFS objects. Their server is the remote's own, whatever `.lfsconfig` says. */
+export interface LfsStore {
+  /** The pointers in a commit or tree, at the paths that its attributes give to LFS. */
+  filesIn(commit: string): Promise<LfsFile[]>;
+  has(file: LfsFile): Promise<boolean>;
+  /** Downloads those that are not here yet. Throws a `Refusal` that names the ones that cannot be had. */
+  fetch(files: readonly LfsFile[], signal?: AbortSignal): Promise<void>;
+  read(file: LfsFile): AsyncIterable<Uint8Array>;
+  /** Keeps untrusted content under the id that it really has. */
+  add(content: Uint8Array): Promise<void>;
+  /** Uploads those that the remote lacks. */
+  push(files: readonly LfsFile[], signal?: AbortSignal): Promise<void>;
 }
 
 /**
@@ -42,12 +85,24 @@ export interface FileChange {
  * fails, and a `Refusal` with git's output when the remote says no. Commits and trees are given as full ids.
  */
 export interface Mirror {
+  readonly lfs: LfsStore;
   /** Keeps the mirror from being collected, however long it lies idle, until the signal aborts. */
   keepUntil(signal: AbortSignal): void;
   /** The branch that the remote's HEAD names. Throws a `Refusal` if the remote has no commits. */
   defaultBranch(): Promise<string>;
   /** Brings these branches up to date, and returns their heads in the same order: null for one that is not there. */
   fetch(branches: readonly string[], signal?: AbortSignal): Promise<(string | null)[]>;
+  /**
+   * Fetches every branch and tag, and `commit` even if it is on none, and returns the ids by ref. Only the first call
+   * lists the remote. Throws a `Refusal` if the remote does not have the commit.
+   */
+  fetchAll(commit: string, signal?: AbortSignal): Promise<Map<string, string>>;
+  submodules(commit: string): Promise<Submodule[]>;
+  /**
+   * The mirror for a URL from `.gitmodules`. It has this one's login only on the same server. Throws a `Refusal` for
+   * a URL that would run a program, or that leads from a server to this machine's own files.
+   */
+  submodule(url: string): Mirror;
   /** A pack of everything that `want` reaches and `have` does not. */
   pack(want: readonly string[], have: readonly string[]): AsyncIterable<Uint8Array>;
   /** Takes in an untrusted pack, which may be thin. Throws a `Refusal` if it is malformed or incomplete. */
@@ -72,6 +127,10 @@ export interface Mirror {
   /** Paths of the files directly inside a folder (`''` is the top), or none if there is no such folder. */
   listFiles(commit: string, folder: string): Promise<string[]>;
   readFile(commit: string, path: string): Promise<string | null>;
+  /** The size of each of these files, by id. */
+  sizes(ids: readonly string[]): Promise<Map<string, number>>;
+  /** Each of these items in turn, with the content of the file that its id names. */
+  read<Item extends { id: string }>(items: readonly Item[]): AsyncIterable<[Item, Buffer]>;
   /** Subjects of the latest commits that are not merges, newest first. */
   subjects(commit: string, count: number): Promise<string[]>;
   /** The tree that git makes of merging two commits, or null if they conflict. */

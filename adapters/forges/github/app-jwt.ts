@@ -1,5 +1,6 @@
 import { createPrivateKey, type KeyObject, sign } from 'node:crypto';
 import { Misconfiguration } from '../../../core/errors.ts';
+import { keyText } from '../../credentials/key-text.ts';
 
 /** GitHub allows ten minutes. Half on each side of now lets this machine's clock be wrong in either direction. */
 const LEEWAY_SECONDS = 300;
@@ -15,10 +16,8 @@ export function signAsApp(appId: string, privateKey: string): string {
   return `${content}.${sign('sha256', Buffer.from(content), readKey(privateKey)).toString('base64url')}`;
 }
 
-/** Takes PEM as it is, with `\n` written out, or in base64. */
 function readKey(written: string): KeyObject {
-  const pem = written.includes('-----BEGIN') ? written : Buffer.from(written, 'base64').toString();
-  const key = parsePem(pem.replace(/(\\r)?\\n/g, '\n').trim());
+  const key = parsePem(keyText(written));
   if (key?.asymmetricKeyType === 'rsa') return key;
   throw new Misconfiguration(
     'forge.private_key is not an RSA private key.',

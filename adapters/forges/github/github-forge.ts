@@ -12,6 +12,7 @@ import { ownPullRequests } from './own-pulls.ts';
 import { People } from './people.ts';
 import { publish, writeSection } from './publish.ts';
 import { type Reply, replyOnce } from './replies.ts';
+import { requiresSignatures } from './signatures.ts';
 import { Watcher } from './watcher.ts';
 
 /** Pull requests on github.com or GitHub Enterprise Server. */
@@ -28,6 +29,10 @@ export class GitHubForge implements Forge {
 
   connect(): Promise<void> {
     return checkAccess(this.#api);
+  }
+
+  requiresSignatures(base: string | null): Promise<boolean> {
+    return requiresSignatures(this.#api, base);
   }
 
   async ensurePullRequest(content: PullRequestContent): Promise<PullRequest> {

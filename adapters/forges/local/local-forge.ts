@@ -27,6 +27,8 @@ export interface LocalForgeOptions {
   mirror: Mirror;
   /** The author of merge commits. */
   author: NewCommit['author'];
+  /** Asked for each merge commit. */
+  signingKey?: () => string | null;
   /** A pull request's URL. */
   link: (number: number) => string;
 }
@@ -39,13 +41,15 @@ export class LocalPullRequests implements LocalForge {
   readonly #url: string;
   readonly #mirror: Mirror;
   readonly #author: LocalForgeOptions['author'];
+  readonly #signingKey: LocalForgeOptions['signingKey'];
   readonly #link: LocalForgeOptions['link'];
 
-  constructor({ redis, prefix, url, mirror, author, link }: LocalForgeOptions) {
+  constructor({ redis, prefix, url, mirror, author, signingKey, link }: LocalForgeOptions) {
     this.#store = new PullStore(redis, prefix, url);
     this.#url = url;
     this.#mirror = mirror;
     this.#author = author;
+    this.#signingKey = signingKey;
     this.#link = link;
   }
 
@@ -58,6 +62,11 @@ export class LocalPullRequests implements LocalForge {
       const message = `The repository in \`repos[].url\` cannot be read. ${error.message}`;
       throw new Misconfiguration(message, error.fix, { output: error.output, cause: error });
     }
+  }
+
+  /** Only a push would tell. */
+  async requiresSignatures(): Promise<boolean> {
+    return false;
   }
 
   async ensurePullRequest(content: PullRequestContent): Promise<PullRequest> {
@@ -195,7 +204,8 @@ export class LocalPullRequests implements LocalForge {
     const tree = await this.#mirror.mergeTree(baseSha, headSha);
     if (tree === null) return null;
     const message = `Merge branch '${branch}'\n\n${title}`;
-    return this.#mirror.commit({ tree, parents: [baseSha, headSha], message, author: this.#author, at: Date.now() });
+    const [author, signingKey] = [this.#author, this.#signingKey?.()];
+    return this.#mirror.commit({ tree, parents: [baseSha, headSha], message, author, signingKey, at: Date.now() });
   }
 
   /** One pull request, brought up to date. If it is open, the mirror holds both of its heads. */

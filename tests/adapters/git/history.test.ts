@@ -47,8 +47,8 @@ describe('reading', () => {
   it('reports a rename as a deletion and an addition', async () => {
     const { repository, mirror, base, ours } = await fork({ old: LINES }, { old: null, new: LINES });
     expect(await mirror.changes(base, await mirror.treeOf(ours))).toEqual([
-      { path: 'new', content: { mode: '100644', id: git(repository.path, 'rev-parse', 'ours:new') } },
-      { path: 'old', content: null },
+      { path: 'new', before: null, content: { mode: '100644', id: git(repository.path, 'rev-parse', 'ours:new') } },
+      { path: 'old', before: { mode: '100644', id: git(repository.path, 'rev-parse', 'main:old') }, content: null },
     ]);
   });
 

@@ -59,7 +59,9 @@ describe('pushing', () => {
   });
 
   it.each([
-    ['Commits must be signed', /rule/],
+    ['Commits must name a ticket', /rule/],
+    ['Commits must be signed', /`delivery.signing_key`/],
+    ['GH013: Commits must have verified signatures.', /`delivery.signing_key`/],
     ['refusing to allow a GitHub App to create or update workflow', /`workflows` permission/],
   ])('passes on the rejection "%s", with a fix', async (words, fix) => {
     const { repository, mirror, commit } = await setUp();

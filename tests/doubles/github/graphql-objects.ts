@@ -18,6 +18,8 @@ export function rootOf(hub) {
         squashMergeAllowed: hub.settings.mergeMethods.includes('squash'),
         mergeCommitAllowed: hub.settings.mergeMethods.includes('merge'),
         rebaseMergeAllowed: hub.settings.mergeMethods.includes('rebase'),
+        defaultBranchRef: () => refObject(hub, hub.defaultBranch),
+        ref: ({ qualifiedName }) => refObject(hub, qualifiedName.replace('refs/heads/', '')),
         object: ({ oid }) => commitObject(hub, oid),
         pullRequest: ({ number }) =>
           pullObject(hub, existing(hub.pull(number), `a PullRequest with the number of ${number}`)),
@@ -93,8 +95,11 @@ function pullObject(hub, pull) {
 
 function refObject(hub, branch) {
   if (!hub.heads.has(branch)) return null;
-  const refUpdateRule = { requiredStatusCheckContexts: hub.protection.requiredChecks };
-  return { target: commitObject(hub, hub.heads.get(branch)), refUpdateRule };
+  const { requiredChecks, signatures } = hub.protection;
+  const signedBy = signatures[branch];
+  const refUpdateRule = { requiredStatusCheckContexts: requiredChecks, requiresSignatures: signedBy === 'protection' };
+  const rules = (paging) => connection(signedBy === 'ruleset' ? [{ type: 'REQUIRED_SIGNATURES' }] : [], paging);
+  return { target: commitObject(hub, hub.heads.get(branch)), refUpdateRule, rules };
 }
 
 function commitObject(hub, oid) {

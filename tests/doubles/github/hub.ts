@@ -11,7 +11,15 @@ export class Hub {
   pulls = [];
   checkRuns = [];
   statuses = [];
-  protection = { approvals: 0, requiredChecks: [], mergeQueue: false, upToDate: false, mergeMethods: null };
+  /** `signatures` says, by branch, whether its `protection` or a `ruleset` requires them. */
+  protection = {
+    signatures: {},
+    approvals: 0,
+    requiredChecks: [],
+    mergeQueue: false,
+    upToDate: false,
+    mergeMethods: null,
+  };
   /** While true, pull requests do not notice pushes. */
   lagging = false;
   app = new App();
