@@ -31,6 +31,14 @@ export interface Report {
   replies: { thread: string; body: string }[];
 }
 
+/** Something in a pull request that makes its passing checks say less. */
+export interface Caution {
+  kind: 'removed_tests' | 'skipped_tests' | 'changed_checks';
+  path: string;
+  /** Tests' names, lines or keys in that file. */
+  details: string[];
+}
+
 export interface Delivery {
   sha: string;
   /** Where the branch was before the push, if it existed. */
@@ -40,13 +48,15 @@ export interface Delivery {
   /** The repository's pull request template, filled in if the agent did that. */
   template: string | null;
   evidence: Evidence;
+  /** For the whole pull request. `more` counts the cautions, or the details of one, that were left out. */
+  cautions?: { shown: (Caution & { more: number })[]; more: number };
 }
 
 export interface ApprovalRequest {
   /** Names exactly what is allowed, content included. */
   grant: string;
   action: 'change' | 'delete' | 'push' | 'run' | 'call';
-  /** A path, the branch of a push, a shell command, or a tool's name and arguments. */
+  /** A path, the branch or suspected secret to push, a shell command, or a tool's name and arguments. */
   subject: string;
 }
 

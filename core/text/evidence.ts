@@ -3,14 +3,15 @@
 import type { Issue } from '../issue.ts';
 import { markSection, originMarker, withoutMarkers } from '../pull-request.ts';
 import type { Usage } from '../run/budget.ts';
-import { type CheckResult, type Report, verificationOf } from '../run/outcome.ts';
+import { type Caution, type CheckResult, type Delivery, type Report, verificationOf } from '../run/outcome.ts';
 import type { Work } from '../task/task.ts';
-import { cost, duration, shortSha } from './format.ts';
+import { cost, count, duration, plural, shortSha } from './format.ts';
 import { blocksOf, clip, codeSpan, inert, inertLine, inertQuote, paragraphs } from './markdown.ts';
 
 const SUMMARY_LENGTH = 12_000;
 const ROUND_LENGTH = 1_500;
 const TEMPLATE_LENGTH = 15_000;
+const PATH_LENGTH = 160;
 const DESCRIPTION_HEADING = /\b(description|summary|overview|what|changes)\b/i;
 
 const RESULTS: Record<CheckResult['result'], string> = {
@@ -18,6 +19,22 @@ const RESULTS: Record<CheckResult['result'], string> = {
   flaky: '⚠️ flaky: failed once, then passed',
   failed: '❌ failed',
 };
+
+const CAUTIONS: Record<Caution['kind'], string> = {
+  removed_tests: 'Tests removed or renamed in',
+  skipped_tests: 'Tests skipped, or others singled out, in',
+  changed_checks: 'What the checks run is changed in',
+};
+
+function cautionList(cautions: Delivery['cautions']): string | null {
+  if (!cautions?.shown.length) return null;
+  const lines = cautions.shown.map(({ kind, path, details, more }) => {
+    const named = details.length > 0 ? `: ${details.map((detail) => codeSpan(detail)).join(', ')}` : '';
+    return `- ${CAUTIONS[kind]} ${codeSpan(clip(path, PATH_LENGTH))}${named}${more > 0 ? ` and ${count(more)} more` : ''}`;
+  });
+  if (cautions.more > 0) lines.push(`- The like in ${plural(cautions.more, 'more file')}`);
+  return paragraphs('⚠️ **Look closely.** This pull request changes what the checks prove.', lines.join('\n'));
+}
 
 function verdict({ evidence, pull, pushed }: Work): string {
   const head = pull?.headSha ?? pushed?.sha ?? '';
@@ -44,6 +61,7 @@ export function evidenceSection(work: Work, issue: Issue, usage: Usage, mark: st
     ...rounds.map(({ sha, text }) => `Then, in ${sha}:\n\n${inertQuote(text, ROUND_LENGTH)}`),
     `Issue: ${link} ${inertLine(issue.title)}`,
     verdict(work),
+    cautionList(work.pushed?.cautions),
     // Work always costs something, so a count of nothing is one that was lost.
     `Cost: ${usage.outputTokens > 0 ? cost(usage) : 'not known'}`,
     originMarker(issue.id, mark),

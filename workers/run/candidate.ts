@@ -1,4 +1,4 @@
-import type { FileChange } from '../../core/ports/git.ts';
+import type { FileChange, LfsFile } from '../../core/ports/git.ts';
 import { ownChangesInMerge } from '../../core/run/policy.ts';
 import type { Bench } from './prepare.ts';
 import type { Source } from './source.ts';
@@ -10,11 +10,21 @@ export interface Candidate {
   parents: string[];
   /** The agent's own changes. */
   changes: FileChange[];
+  /** Those of the changed files that are pointers. */
+  lfsFiles: LfsFile[];
   /** There is nothing to add to the first parent. */
   isEmpty: boolean;
 }
 
-export async function candidateOf({ source, workspace }: Bench): Promise<Candidate> {
+export async function candidateOf(bench: Bench): Promise<Candidate> {
+  const commit = await commitOf(bench);
+  const changed = new Set(commit.changes.map(({ path }) => path));
+  const lfsFiles = (await bench.source.mirror.lfs.filesIn(commit.tree)).filter(({ path }) => changed.has(path));
+  await bench.workspace.exportLfsFiles(lfsFiles);
+  return { ...commit, lfsFiles };
+}
+
+async function commitOf({ source, workspace }: Bench): Promise<Omit<Candidate, 'lfsFiles'>> {
   const { mirror, baseSha, branchSha } = source;
   const { snapshot, start } = workspace.state;
   await workspace.exportToMirror();

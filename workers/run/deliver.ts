@@ -1,13 +1,15 @@
 import { Refusal } from '../../core/errors.ts';
+import type { LfsFile } from '../../core/ports/git.ts';
 import { commitMessage, commitSubject } from '../../core/run/commit-message.ts';
 import { entriesOf, standingConclusion } from '../../core/run/journal.ts';
 import type { Outcome, Report } from '../../core/run/outcome.ts';
-import { judge } from '../../core/run/policy.ts';
 import { shortSha } from '../../core/text/format.ts';
 import { inert } from '../../core/text/markdown.ts';
 import { type Candidate, candidateOf } from './candidate.ts';
 import { catchUp } from './catch-up.ts';
-import { type Objection, objection, objectionToChecks, objectionToCommit } from './objections.ts';
+import { cautionsAbout } from './cautions.ts';
+import { judgeWork, recordRulings } from './judgement.ts';
+import { type Objection, objection, objectionToChecks, objectionToCommit, objectionToParts } from './objections.ts';
 import { despiteOutages } from './outages.ts';
 import type { Bench } from './prepare.ts';
 import { failingAs, type Run, RunFailure } from './run.ts';
@@ -37,29 +39,37 @@ export async function deliver(run: Run, bench: Bench, report: Report): Promise<O
   if (candidate instanceof Refusal) {
     return sendBack(objection('Git refuses the work.', candidate.output ?? candidate.message, 'Mend what it names.'));
   }
-  const { denied, requests } = judge({ ...candidate, branch: spec.branch }, spec.permissions, spec.grants);
-  const flaw = await objectionToCommit(run, bench, candidate, denied);
+  const title = commitSubject(report.title ?? spec.defaultTitle, repository.subjects);
+  const message = commitMessage(title, report.summary, spec.identifier, spec.delivery);
+  const words = [title, report.summary, report.template, ...report.replies.map(({ body }) => body)].join('\n');
+  const judgement = await judgeWork(run, source.mirror, candidate, words);
+  if ('objection' in judgement) return sendBack(judgement.objection);
+  const flaw = (await objectionToCommit(run, bench, candidate)) ?? (await objectionToParts(run, bench, candidate));
   if (flaw) return sendBack(flaw);
 
-  const title = commitSubject(report.title ?? spec.defaultTitle, repository.subjects);
-  const sha = candidate.isEmpty
-    ? await unpublishedHead(run, bench)
-    : await commit(run, bench, candidate, title, report);
+  const sha = candidate.isEmpty ? await unpublishedHead(run, bench) : await commit(run, bench, candidate, message);
   if (sha === null) return { kind: 'unchanged', report };
 
   await run.mayGoOn();
   const { evidence, failures } = await verify(run, source, sha);
   if (failures.length > 0) return sendBack(objectionToChecks(failures));
-  if (!candidate.isEmpty && requests.length > 0) return { kind: 'needs_approval', requests };
+  const { requests, rulings } = judgement;
+  if (requests.length > 0) {
+    await recordRulings(run, rulings, 'asked');
+    return { kind: 'needs_approval', requests };
+  }
 
-  if (!(await push(run, bench, sha))) {
+  await recordRulings(run, rulings, 'allowed', 'approved');
+  const cautions = await cautionsAbout(spec, source, sha);
+  if (!(await push(run, bench, sha, candidate.lfsFiles))) {
     await catchUp(run, source, bench.workspace);
     return null;
   }
   const template =
     repository.pullRequestTemplate && (report.template ? inert(report.template) : repository.pullRequestTemplate);
   const previousSha = candidate.isEmpty ? spec.publishedSha : source.branchSha;
-  return { kind: 'delivered', report, delivery: { sha, previousSha, base: source.base, title, template, evidence } };
+  const delivery = { sha, previousSha, base: source.base, title, template, evidence, cautions };
+  return { kind: 'delivered', report, delivery };
 }
 
 /** A head that was pushed, but whose pull request or evidence a crash or a stop kept from being written. */
@@ -75,13 +85,15 @@ async function unpublishedHead({ spec, recorder }: Run, { source }: Bench): Prom
 }
 
 /** Dated by the agent's `finish`, so that any worker that repeats this makes the very same commit. */
-async function commit(run: Run, { source }: Bench, candidate: Candidate, subject: string, report: Report) {
-  const { spec, recorder, clock } = run;
+async function commit(run: Run, { source }: Bench, candidate: Candidate, message: string) {
+  const { spec, recorder, clock, secrets } = run;
+  const { author, signingKey } = spec.delivery;
   const sha = await source.mirror.commit({
     tree: candidate.tree,
     parents: candidate.parents,
-    message: commitMessage(subject, report.summary, spec.identifier, spec.delivery),
-    author: spec.delivery.author,
+    message,
+    author,
+    signingKey: signingKey && secrets.require(signingKey),
     at: standingConclusion(recorder.entries)?.at ?? clock.now(),
   });
   const isRecorded = entriesOf(recorder.runEntries, 'committed').some(({ data }) => data.sha === sha);
@@ -91,12 +103,15 @@ async function commit(run: Run, { source }: Bench, candidate: Candidate, subject
 }
 
 /** False if the branch is no longer where the work began from. `source` then has its new head. */
-async function push(run: Run, { source }: Bench, sha: string): Promise<boolean> {
+async function push(run: Run, { source }: Bench, sha: string, lfsFiles: readonly LfsFile[]): Promise<boolean> {
   const { spec, recorder, signal, log } = run;
   await run.mayGoOn();
   // This write also proves that the lease was held a moment before the push.
   await recorder.report({ stage: 'pushing' });
-  const attempt = () => source.mirror.push(spec.branch, sha, source.branchSha, signal);
+  const attempt = async () => {
+    await source.mirror.lfs.push(lfsFiles, signal);
+    return source.mirror.push(spec.branch, sha, source.branchSha, signal);
+  };
   if ((await failingAs('push_failed', () => despiteOutages(run, attempt))) === 'pushed') {
     log.info({}, `Pushed ${shortSha(sha)} to ${spec.branch}.`);
     return true;

@@ -3,22 +3,13 @@
  * The agent can change anything that these read, so what they print is checked before it is used.
  */
 
+import { COMMIT_NEW_OBJECTS } from './lfs-scripts.ts';
+
 /** What `SNAPSHOT` exits with when the repository itself has been destroyed. */
 export const BROKEN_REPOSITORY = 99;
 
-/**
- * Standard input is a pack. Of a clone that is there already, only the objects, settings and ignored files stay. Its
- * index is refreshed first so that files which do not change keep their times, which build tools go by.
- */
-export const CLONE = `
-git init --quiet
-git index-pack --stdin >/dev/null
-git for-each-ref --format='delete %(refname)' | git update-ref --no-deref --stdin
-rm -rf .git/logs
-git update-ref "refs/remotes/origin/$BASE" "$BASE_SHA"
-git update-index -q --refresh >/dev/null || true
-git checkout --quiet --force -B "$BRANCH" "$COMMIT"
-git clean --quiet -ffd`;
+/** Checks out the commits that the index names. A submodule that is left behind would be saved as a change. */
+export const UPDATE_SUBMODULES = '[ ! -d .git/modules ] || git submodule --quiet update --recursive --no-fetch >&2';
 
 /** Standard input is a pack. */
 export const UNPACK = 'git unpack-objects -q';
@@ -37,7 +28,8 @@ git add --all --pathspec-from-file=- --pathspec-file-nul
 tree=$(git write-tree)
 echo "$tree $head $merge"
 [ "$tree $head $merge" != "$KNOWN" ] || exit 0
-snapshot=$(git commit-tree -p "$head" \${merge:+-p "$merge"} -p "$START" -m checkpoint "$tree" 2>/dev/null)
+${COMMIT_NEW_OBJECTS}
+snapshot=$(git commit-tree -p "$head" \${merge:+-p "$merge"} -p "$START" -m checkpoint \${objects:+-p "$objects" -m "$objects"} "$tree" 2>/dev/null)
 git update-ref refs/drover/checkpoint "$snapshot"
 echo "$snapshot"`;
 
@@ -54,7 +46,7 @@ export const PACK = 'git pack-objects --revs --stdout --quiet';
 export const IS_WHOLE = 'if git rev-list --objects --quiet "$SNAPSHOT" --not "$BASE_SHA"; then echo yes; fi';
 
 /**
- * Ignored files stay. Files that were added despite being ignored stay added. A merge in progress stays staged, or
+ * Ignored files stay. Files that were added despite being ignored stay added, as do moves of submodules. A merge in progress stays staged, or
  * `git restore .` would take the base's side out of a commit that still claims to have merged it.
  */
 export const RESTORE = `
@@ -63,8 +55,10 @@ git symbolic-ref HEAD "refs/heads/$BRANCH"
 git update-ref HEAD "$HEAD_SHA"
 git add --all --ignore-errors 2>/dev/null || true
 git read-tree --reset -u "$TREE"
+${UPDATE_SUBMODULES} || true
 git ls-files -z --cached --ignored --exclude-standard >.git/drover-forced
 git reset --quiet
+[ ! -d .git/modules ] || git diff-index --raw HEAD | sed -n 's/^:160000 160000 [^\t]*\t//p' | git update-index --stdin
 [ ! -s .git/drover-forced ] || git --literal-pathspecs add --force --pathspec-from-file=.git/drover-forced --pathspec-file-nul
 [ -z "$MERGE_SHA" ] || { git read-tree --reset "$TREE"; git update-index -q --refresh; echo "$MERGE_SHA" >.git/MERGE_HEAD; }`;
 
@@ -88,7 +82,25 @@ git read-tree "$TREE"
 git ls-files -z --others --exclude-standard --directory --no-empty-directory`;
 
 /** Standard input is patterns. */
-export const IGNORE = 'mkdir -p .git/info && cat >>.git/info/exclude';
+export const IGNORE = `
+info=$(git rev-parse --git-path info)
+mkdir -p "$info" && cat >>"$info/exclude"`;
+
+/** Goes before a script, to run it in `$SUBMODULE` if that is checked out. */
+export const ENTER_SUBMODULE = `
+[ -e "./$SUBMODULE/.git" ] || exit 0
+cd "./$SUBMODULE"
+`;
+
+/** Undoes edits, and prints the files and folders that git neither tracks nor ignores. */
+export const RESET_SUBMODULE = `${ENTER_SUBMODULE}
+git diff --quiet HEAD || git reset --quiet --hard
+git ls-files -z --others --exclude-standard --directory --no-empty-directory`;
+
+/** Prints, in git's raw format, all that differs from the index. A submodule does if anything in it has changed. */
+export const UNSTAGED = `
+git rev-parse --verify HEAD >/dev/null || exit ${BROKEN_REPOSITORY}
+git diff-files -z --raw --ignore-submodules=none`;
 
 export const CHANGED_PATHS = 'git diff-tree -r -z --name-only "$FROM" "$TREE"';
 
@@ -110,6 +122,7 @@ git add --all
 git reset --quiet --hard "$TARGET"
 git cherry-pick --no-commit "$work" ${UNLESS_CONFLICTED}
 [ -z "$merged" ] || git merge-base --is-ancestor "$merged" HEAD || echo "$merged" >.git/MERGE_HEAD
+${UPDATE_SUBMODULES} || true
 ${PRINT_CONFLICTS}`;
 
 /** Starts a merge of the base, and prints the paths that conflict. */
@@ -117,6 +130,7 @@ export const MERGE_BASE = `
 git add --all
 if [ -f .git/MERGE_HEAD ] || ! git diff --cached --quiet; then git commit --quiet --message 'Work in progress'; fi
 git merge --no-commit --no-ff "$BASE_SHA" ${UNLESS_CONFLICTED}
+${UPDATE_SUBMODULES} || true
 ${PRINT_CONFLICTS}`;
 
 /** Prints the newest commit of the base that the work holds. */

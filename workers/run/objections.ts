@@ -1,29 +1,30 @@
 /** The reasons for which finished work goes back to the agent. */
 
+import { Refusal } from '../../core/errors.ts';
+import { SUBMODULE_MODE } from '../../core/ports/git.ts';
 import type { EntryOf } from '../../core/run/journal.ts';
-import { codeBlock } from '../../core/text/markdown.ts';
+import { clip, codeBlock } from '../../core/text/markdown.ts';
 import type { Candidate } from './candidate.ts';
+import { despiteOutages } from './outages.ts';
+import { fetchParts } from './parts.ts';
 import type { Bench } from './prepare.ts';
 import type { Run } from './run.ts';
 import type { CheckRecord } from './verify.ts';
 
 export type Objection = EntryOf<'rejected'>['data'];
 
-const SUBMODULE_MODE = '160000';
+const DETAIL_LENGTH = 8_000;
 
-export function objection(message: string, detail: string, remedy: string): Objection {
+export function objection(message: string, details: string, remedy: string): Objection {
+  const detail = clip(details, DETAIL_LENGTH);
   return {
     text: `${message}\n\n${detail}\n\n${remedy} Then call \`finish\` again.`,
     failure: { code: 'work_rejected', message, fix: 'The agent did not manage to mend that.', output: detail },
   };
 }
 
-function submodulePaths(gitmodules: string): string[] {
-  return Array.from(gitmodules.matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm), ([, path = '']) => path);
-}
-
 /** What git itself can show to be wrong, whatever the agent claims. */
-export async function objectionToCommit(run: Run, bench: Bench, candidate: Candidate, denied: readonly string[]) {
+export async function objectionToCommit(run: Run, bench: Bench, candidate: Candidate) {
   const { mirror, base, baseSha } = bench.source;
   const { tree, parents, changes } = candidate;
   if (run.spec.purpose === 'resolve' && (await mirror.mergeBase(baseSha, parents)) !== baseSha) {
@@ -35,14 +36,24 @@ export async function objectionToCommit(run: Run, bench: Bench, candidate: Candi
   if (conflicts.length > 0) {
     return objection('Some files still hold conflict markers.', conflicts.join('\n'), 'Resolve the conflicts.');
   }
-  if (denied.length > 0) {
-    return objection('`permissions.paths` forbids changes to some files.', denied.join('\n'), 'Undo those changes.');
-  }
-  const modules = submodulePaths((await mirror.readFile(tree, '.gitmodules')) ?? '');
+  const modules = (await mirror.submodules(tree)).map(({ path }) => path);
   const nested = changes.filter(({ path, content }) => content?.mode === SUBMODULE_MODE && !modules.includes(path));
   if (nested.length === 0) return null;
   const message = 'Some folders are git repositories of their own, so their files would not be pushed.';
   return objection(message, nested.map(({ path }) => path).join('\n'), 'Remove them, or the .git inside them.');
+}
+
+/** Whoever clones the commit must be able to get its submodules and LFS files. */
+export async function objectionToParts(run: Run, { source }: Bench, { tree, parents }: Candidate) {
+  try {
+    await despiteOutages(run, () => fetchParts(source, tree, { parent: parents[0], signal: run.signal }));
+    return null;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const remedy =
+      'Undo that. A submodule can only be moved to a commit that its remote has. If the task needs more, `ask`.';
+    return objection('The work refers to something that cannot be fetched.', error.message, remedy);
+  }
 }
 
 export function objectionToChecks(failures: readonly CheckRecord[]): Objection {

@@ -1,6 +1,8 @@
 import type { Command, Sandbox } from '../../core/ports/sandbox.ts';
 import { textOf } from '../sandbox/shell.ts';
-import { CLONE } from './git-scripts.ts';
+import * as scripts from './clone-scripts.ts';
+import { CLEAN_FILTER, LACKING_OBJECTS, SMUDGE_FILTER, STORE_OBJECT } from './lfs-scripts.ts';
+import { fetchParts, type Part } from './parts.ts';
 import type { Source } from './source.ts';
 
 const TIMEOUT_MS = 15 * 60_000;
@@ -19,6 +21,8 @@ const SETTINGS_ENV = Object.fromEntries([
   ]),
 ]);
 
+const LFS_FILTERS = { CLEAN_FILTER, SMUDGE_FILTER };
+
 export class GitScriptError extends Error {
   readonly exitCode: number;
 
@@ -34,7 +38,7 @@ export class TooLarge extends GitScriptError {
   }
 }
 
-/** Runs one of `git-scripts.ts`, and returns what it printed. */
+/** Runs one of Drover's git scripts, and returns what it printed. */
 export async function runGit(
   sandbox: Sandbox,
   script: string,
@@ -54,6 +58,15 @@ export async function runGit(
   return Buffer.from(stdout.bytes.buffer, stdout.bytes.byteOffset, stdout.bytes.byteLength);
 }
 
+export function pathsIn(output: Buffer): string[] {
+  return output.toString().split('\0').filter(Boolean);
+}
+
+/** Input for `IGNORE` that matches just these paths. */
+export function ignorePatterns(paths: readonly string[]): Buffer {
+  return Buffer.from(paths.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}\n`).join(''));
+}
+
 /**
  * Fills the workspace from the mirror. The clone has no remote, and so no credential. `existing` is the commit of a
  * clone that is there already: it gets only what it lacks, and keeps its ignored files.
@@ -67,5 +80,36 @@ export async function clone(
 ): Promise<void> {
   const { mirror, base, baseSha, branchSha } = source;
   const pack = mirror.pack([commit, baseSha, branchSha ?? baseSha], existing ? [existing] : []);
-  await runGit(sandbox, CLONE, { BASE: base, BASE_SHA: baseSha, BRANCH: branch, COMMIT: commit }, pack);
+  await runGit(sandbox, scripts.RECEIVE, LFS_FILTERS, pack);
+  await supply(sandbox, source, commit);
+  await runGit(sandbox, scripts.CHECK_OUT, { BASE: base, BASE_SHA: baseSha, BRANCH: branch, COMMIT: commit });
+}
+
+/** Gives a clone the submodules and LFS objects that it needs to check a commit out. It changes no file. */
+export async function supply(sandbox: Sandbox, source: Source, commit: string): Promise<void> {
+  for (const part of await fetchParts(source, commit)) {
+    await supplySubmodule(sandbox, part);
+    await supplyLfsObjects(sandbox, part);
+  }
+}
+
+async function supplySubmodule(sandbox: Sandbox, { mirror, commit, gitDir, submodule }: Part): Promise<void> {
+  if (!submodule) return;
+  const { name, url, parentGitDir, refs } = submodule;
+  const env = { ...LFS_FILTERS, GIT_DIR: gitDir, PARENT: parentGitDir, NAME: name, URL: url };
+  const held = (await runGit(sandbox, scripts.REGISTER_SUBMODULE, env)).toString().split('\n');
+  await runGit(sandbox, scripts.RECEIVE_IN_SUBMODULE, env, mirror.pack([commit, ...refs.values()], held));
+  const updates = [...refs].map(([ref, id]) => `update ${ref.replace(/^refs\/heads/, 'refs/remotes/origin')} ${id}\n`);
+  await runGit(sandbox, scripts.SET_SUBMODULE_REFS, env, Buffer.from(updates.join('')));
+}
+
+async function supplyLfsObjects(sandbox: Sandbox, { mirror, gitDir, lfsFiles }: Part): Promise<void> {
+  if (lfsFiles.length === 0) return;
+  const files = new Map(lfsFiles.map((file) => [file.oid, file]));
+  const oids = Buffer.from(`${[...files.keys()].join('\n')}\n`);
+  const lacking = await runGit(sandbox, LACKING_OBJECTS, { GIT_DIR: gitDir }, oids);
+  for (const oid of lacking.toString().split('\n')) {
+    const file = files.get(oid);
+    if (file) await runGit(sandbox, STORE_OBJECT, { GIT_DIR: gitDir, oid }, mirror.lfs.read(file));
+  }
 }

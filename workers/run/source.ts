@@ -4,6 +4,7 @@ import type { Mirror } from '../../core/ports/git.ts';
 import { entriesOf } from '../../core/run/journal.ts';
 import type { RunSpec } from '../../core/run/spec.ts';
 import { despiteOutages } from './outages.ts';
+import { fetchParts } from './parts.ts';
 import { failingAs, type Run } from './run.ts';
 
 const SUBJECTS_SHOWN = 15;
@@ -32,7 +33,10 @@ export function fetchSource(run: Run): Promise<Source> {
     }
     if (!branchSha && spec.publishedSha) throw branchIsGone(spec);
     const baseSha = pinned && (await mirror.has(pinned.baseSha)) ? pinned.baseSha : baseHead;
-    return { mirror, base, baseSha, branchSha };
+    const source = { mirror, base, baseSha, branchSha };
+    for (const commit of new Set([baseSha, branchSha ?? baseSha]))
+      await fetchParts(source, commit, { signal: run.signal });
+    return source;
   };
   return failingAs('clone_failed', () => despiteOutages(run, fetch));
 }

@@ -32,6 +32,14 @@ function withOmissions(result: ToolResult, omitted: readonly LargeFile[]): ToolR
     : { ...result, output: `${result.output}\n${notice} Remove or git-ignore them.]` };
 }
 
+function withSubmoduleEdits(result: ToolResult, edited: readonly string[]): ToolResult {
+  if (edited.length === 0) return result;
+  const notice = `[Changes inside a submodule cannot be saved or delivered: ${clip(edited.join(', '), 1_000)}. You cannot finish until they are undone (\`git submodule update --force --recursive\`, and remove new files). If the task needs them, \`ask\`. To move a submodule to another commit of its remote, check that out and \`git add\` the submodule.]`;
+  return result.conclusion?.kind === 'finished'
+    ? withProblem(result, notice)
+    : { ...result, output: `${result.output}\n${notice}` };
+}
+
 /** Checkpoints what a tool call did to the files, and tells the agent of whatever could not be kept. */
 export async function takeChanges(workspace: Workspace, { purpose }: RunSpec, result: ToolResult): Promise<Taken> {
   try {
@@ -39,8 +47,9 @@ export async function takeChanges(workspace: Workspace, { purpose }: RunSpec, re
       const wasChanged = await workspace.discardChanges();
       return { result: wasChanged && !result.conclusion ? withProblem(result, UNDONE) : result };
     }
+    const edited = await workspace.editedSubmodules();
     const write = await workspace.checkpoint();
-    return { result: withOmissions(result, workspace.omitted), write };
+    return { result: withSubmoduleEdits(withOmissions(result, workspace.omitted), edited), write };
   } catch (error) {
     if (!(error instanceof GitScriptError)) throw error;
     // The step runs again in a new sandbox, once there is room for one. If it is what fills the disk, the task waits.

@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { LfsFile } from '../../core/ports/git.ts';
 import { type Sandbox, SandboxLost } from '../../core/ports/sandbox.ts';
 import type { RunWrite } from '../../core/ports/store.ts';
 import type { Checkpoint } from '../../core/run/journal.ts';
 import * as scripts from './git-scripts.ts';
-import { MAX_PACK_BYTES, runGit, TooLarge } from './sandbox-git.ts';
+import { PRINT_OBJECT, RESTORE_NEW_OBJECTS } from './lfs-scripts.ts';
+import { ignorePatterns, MAX_PACK_BYTES, pathsIn, runGit, supply, TooLarge } from './sandbox-git.ts';
 import type { Source } from './source.ts';
+import { disownInSubmodules, editedSubmodules } from './submodule-edits.ts';
 
 const ID = '[0-9a-f]{40}';
 const SNAPSHOT_OUTPUT = new RegExp(`^(${ID}) (${ID}) (${ID})?\\n(?:(${ID})\\n)?$`);
@@ -20,10 +23,6 @@ export interface LargeFile {
   isTracked: boolean;
 }
 
-function pathsIn(output: Buffer): string[] {
-  return output.toString().split('\0').filter(Boolean);
-}
-
 /** The agent's clone, and the checkpoints that let any machine rebuild it. */
 export class Workspace {
   readonly sandbox: Sandbox;
@@ -32,6 +31,7 @@ export class Workspace {
   private saved: Checkpoint;
   private room = MAX_PACK_BYTES;
   private leftOut: LargeFile[] = [];
+  private hasSubmodules: boolean | undefined;
 
   private constructor(sandbox: Sandbox, source: Source, state: Checkpoint) {
     this.sandbox = sandbox;
@@ -41,6 +41,7 @@ export class Workspace {
 
   /** A workspace with no work in it. `restore` puts the clone at `commit`, if it is not there. */
   static async at(sandbox: Sandbox, source: Source, branch: string, commit: string): Promise<Workspace> {
+    if (commit !== source.baseSha) await supply(sandbox, source, commit);
     const tree = await source.mirror.treeOf(commit);
     const state = { snapshot: commit, tree, head: commit, mergeHead: null, start: commit };
     return new Workspace(sandbox, source, { ...state, branch, conflicted: false, bytes: 0 });
@@ -53,7 +54,12 @@ export class Workspace {
   static async from(sandbox: Sandbox, source: Source, state: Checkpoint, packs: Uint8Array[]) {
     const workspace = new Workspace(sandbox, source, state);
     for (const pack of packs) await workspace.git(scripts.UNPACK, {}, pack);
-    return (await workspace.git(scripts.IS_WHOLE, { SNAPSHOT: state.snapshot })).length > 0 ? workspace : null;
+    if ((await workspace.git(scripts.IS_WHOLE, { SNAPSHOT: state.snapshot })).length === 0) return null;
+    await workspace.git(RESTORE_NEW_OBJECTS, { SNAPSHOT: state.snapshot });
+    for (const commit of new Set([state.start, await workspace.baseInWork()])) {
+      if (commit !== source.baseSha && (await source.mirror.has(commit))) await supply(sandbox, source, commit);
+    }
+    return workspace;
   }
 
   get state(): Readonly<Checkpoint> {
@@ -78,10 +84,15 @@ export class Workspace {
    */
   async disown(): Promise<string[]> {
     const strays = pathsIn(await this.git(scripts.STRAYS));
-    const patterns = strays.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}\n`);
-    if (strays.length > 0) await this.git(scripts.IGNORE, {}, Buffer.from(patterns.join('')));
+    if (strays.length > 0) await this.git(scripts.IGNORE, {}, ignorePatterns(strays));
     await this.discardChanges();
-    return strays;
+    return [...strays, ...(await disownInSubmodules(this.sandbox, this.source))];
+  }
+
+  /** The submodules with changes that no checkpoint or commit would hold. */
+  async editedSubmodules(): Promise<string[]> {
+    this.hasSubmodules ??= (await this.source.mirror.submodules(this.source.baseSha)).length > 0;
+    return this.hasSubmodules ? editedSubmodules(this.sandbox) : [];
   }
 
   async pathsChangedFromBase(): Promise<string[]> {
@@ -89,12 +100,13 @@ export class Workspace {
   }
 
   async holdsBase(): Promise<boolean> {
-    return (await this.git(scripts.BASE_IN_WORK)).toString().trim() === this.source.baseSha;
+    return (await this.baseInWork()) === this.source.baseSha;
   }
 
   /** Puts the work on top of another commit of the mirror. Save `write` with what the agent is told of it. */
   async moveOnto(target: string, branch: string): Promise<{ conflicts: string[]; write: RunWrite }> {
     await this.git(scripts.UNPACK, {}, this.source.mirror.pack([target], [this.source.baseSha]));
+    await supply(this.sandbox, this.source, target);
     const conflicts = pathsIn(await this.git(scripts.MOVE_ONTO, { TARGET: target }));
     return { conflicts, write: await this.checkpoint({ start: target, branch, conflicted: conflicts.length > 0 }) };
   }
@@ -131,6 +143,19 @@ export class Workspace {
   /** Hands the last checkpoint's objects to the mirror. */
   async exportToMirror(): Promise<void> {
     if (this.saved.bytes > 0) await this.source.mirror.absorb(await this.pack(this.saved, []));
+  }
+
+  /** Hands the mirror the content of those LFS files that it lacks, where the clone has it. */
+  async exportLfsFiles(files: readonly LfsFile[]): Promise<void> {
+    const { lfs } = this.source.mirror;
+    for (const file of files) {
+      if (file.size <= MAX_PACK_BYTES && !(await lfs.has(file)))
+        await lfs.add(await this.git(PRINT_OBJECT, { oid: file.oid, size: String(file.size) }));
+    }
+  }
+
+  private async baseInWork(): Promise<string> {
+    return (await this.git(scripts.BASE_IN_WORK)).toString().trim();
   }
 
   private async save(change: Change | undefined): Promise<RunWrite> {
