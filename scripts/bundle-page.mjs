@@ -7,7 +7,6 @@ const path = (relative) => fileURLToPath(new URL(`../${relative}`, import.meta.u
 const bundle = (options) =>
   build({
     root: path('services/web/page'),
-    base: './',
     configFile: false,
     envDir: false,
     logLevel: 'warn',

@@ -1,20 +1,13 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { packageFile } from '../../support/package-files.ts';
-
-export interface TracedRun {
-  id: string;
-  /** As `GET /api/v1/runs/:id/events` gives them. */
-  events: readonly { seq: number; at: string; type: string; data: unknown }[];
-  /** What each step changed, as a unified diff, by the `seq` of its event. */
-  diffs?: Record<number, string>;
-}
+import type { RunEvent } from '../api/contract.ts';
 
 export interface Trace {
   identifier: string;
   title: string;
   /** Oldest first. The file opens at the last. */
-  runs: readonly TracedRun[];
+  runs: readonly { id: string; events: readonly RunEvent[] }[];
 }
 
 const bundled = (name: string) => readFile(packageFile(`dist/trace-viewer/${name}`), 'utf8');

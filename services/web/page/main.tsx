@@ -1,4 +1,7 @@
-import './styles/tokens.css';
+import './styles/index.css';
 import { render } from 'preact';
+import { interceptLinks } from './lib/address.ts';
+import { App } from './shell/app.tsx';
 
-render(<h1>Drover</h1>, document.body);
+interceptLinks();
+render(<App />, document.body);

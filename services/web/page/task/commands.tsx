@@ -1,0 +1,37 @@
+import type { TaskView } from '../../../api/contract.ts';
+import { command, useAttempt } from '../data/actions.ts';
+import { Button } from '../ui/button.tsx';
+import { toast } from '../ui/toasts.tsx';
+
+type Name = TaskView['commands'][number];
+
+const BUTTONS = {
+  approve: { text: 'Approve', icon: 'check', done: 'Approved' },
+  deny: { text: 'Deny', icon: 'close', done: 'Denied' },
+  retry: { text: 'Retry', icon: 'retry', done: 'Retrying' },
+  stop: { text: 'Stop', icon: 'stop', done: 'Stopping' },
+} as const;
+
+interface Props {
+  identifier: string;
+  name: Name;
+  kind?: 'primary' | 'quiet';
+  /** Only its icon is shown. */
+  isCompact?: boolean;
+}
+
+export function CommandButton({ identifier, name, kind, isCompact }: Props) {
+  const { isBusy, attempt } = useAttempt();
+  const { text, icon, done } = BUTTONS[name];
+  const send = () =>
+    command(identifier, { command: name }).then(
+      () => toast(`${done} ${identifier}.`),
+      (error: Error) => toast(error.message, 'bad'),
+    );
+  const compactProps = isCompact && { class: 'square', title: text, 'aria-label': `${text} ${identifier}` };
+  return (
+    <Button kind={kind} icon={icon} aria-disabled={isBusy} onClick={() => attempt(send)} {...compactProps}>
+      {!isCompact && text}
+    </Button>
+  );
+}
