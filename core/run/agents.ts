@@ -8,7 +8,7 @@ const SPOKEN: Record<AgentSettings['kind'], readonly ModelSettings['api'][]> = {
   builtin: ['responses', 'chat'],
   codex: ['responses'],
   claude: ['messages'],
-  opencode: ['chat'],
+  opencode: ANY_API,
   acp: ANY_API,
   command: ANY_API,
 };

@@ -1,0 +1,97 @@
+/** The tool calls that an agent reports over ACP, piece by piece, in Drover's terms. */
+
+import { z } from 'zod';
+import type { ToolResult } from '../../../core/run/journal.ts';
+import { AgentError, type OwnCall, type Stage } from '../external/adapter.ts';
+import { SERVER_NAME } from '../external/tool-server.ts';
+
+const MOST_OPEN_CALLS = 256;
+
+/** By ACP's `kind`. A tool of any other kind keeps its own name, in lower case. */
+const TOOLS = new Map([
+  ['execute', 'bash'],
+  ['edit', 'edit'],
+  ['delete', 'edit'],
+  ['move', 'edit'],
+  ['read', 'read'],
+  ['search', 'search'],
+  ['fetch', 'fetch'],
+]);
+
+/** The ways in which agents name a tool of Drover's MCP server. */
+const DROVERS_TOOL = new RegExp(`^(?:mcp[_.]+)?${SERVER_NAME}[_./:]+(\\S+)$|^(\\S+) \\(${SERVER_NAME} MCP Server\\)$`);
+
+export const toolCallUpdate = z.object({
+  toolCallId: z.string(),
+  name: z.string().nullish(),
+  title: z.string().nullish(),
+  kind: z.string().nullish(),
+  status: z.string().nullish(),
+  rawInput: z.unknown().optional(),
+  rawOutput: z.unknown().optional(),
+  content: z.array(z.object({ content: z.object({ text: z.string().optional() }).optional() })).nullish(),
+});
+
+type Update = z.infer<typeof toolCallUpdate>;
+
+const withCommand = z.object({ command: z.union([z.string(), z.array(z.string()).transform(asScript)]) });
+
+function asScript(words: string[]): string {
+  return words.map((word) => (/^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+}
+
+function isPresent(value: unknown): boolean {
+  return value !== null && value !== undefined && JSON.stringify(value) !== '{}';
+}
+
+export class ToolCalls {
+  readonly #stage: Stage;
+  readonly #open = new Map<string, Update>();
+
+  constructor(stage: Stage) {
+    this.#stage = stage;
+  }
+
+  async update(update: Update): Promise<void> {
+    const known = this.#merge(update);
+    if (update.status !== 'completed' && update.status !== 'failed') return;
+    this.#open.delete(update.toolCallId);
+    const call = this.#ownCall(known);
+    if (call) await this.#stage.record(call, resultOf(known));
+  }
+
+  /** A call of one of Drover's tools is judged when it arrives. */
+  async permit(update: Update): Promise<boolean> {
+    const call = this.#ownCall(this.#merge(update));
+    return call === null || this.#stage.permit(call);
+  }
+
+  /** An agent that gives no `name` has it as the first title, and later describes the call there. */
+  #merge(update: Update): Update {
+    const known = this.#open.get(update.toolCallId);
+    const news = Object.fromEntries(Object.entries(update).filter(([, value]) => isPresent(value)));
+    const merged = { ...update, ...known, ...news, name: update.name ?? known?.name ?? update.title };
+    if (this.#open.set(update.toolCallId, merged).size > MOST_OPEN_CALLS) {
+      throw new AgentError('began too many tool calls at once');
+    }
+    return merged;
+  }
+
+  #ownCall({ toolCallId: id, name, title, kind, rawInput }: Update): OwnCall | null {
+    const { tools, sandbox } = this.#stage;
+    const [usual, ownName] = [TOOLS.get(kind ?? ''), name?.toLowerCase() ?? 'unknown'];
+    const served = DROVERS_TOOL.exec(name ?? '')?.slice(1) ?? [];
+    if (!usual && tools.definitions.some((tool) => served.includes(tool.name))) return null;
+
+    const tool = (usual === 'edit' && /^write|^apply_patch/.exec(ownName)?.[0]) || (usual ?? ownName);
+    // An approval has to fit the same call in the next sandbox, whose workspace may lie elsewhere.
+    const input = JSON.parse(JSON.stringify(rawInput ?? { title }).replaceAll(`${sandbox.workspace}/`, ''));
+    const command = withCommand.safeParse(rawInput).data?.command ?? (tool === 'bash' ? (title ?? '') : undefined);
+    return { id, tool, input, command };
+  }
+}
+
+function resultOf({ status, content, rawOutput }: Update): ToolResult {
+  const shown = (content ?? []).flatMap((part) => part.content?.text ?? []).join('\n');
+  return { output: typeof rawOutput === 'string' ? rawOutput : shown, isError: status === 'failed' };
+}

@@ -1,0 +1,77 @@
+import { randomUUID } from 'node:crypto';
+import type { AgentSession, Halt } from '../../../core/ports/agent.ts';
+import type { Clock } from '../../../core/ports/clock.ts';
+import type { Conclusion, ToolResult } from '../../../core/run/journal.ts';
+import { clip } from '../../../core/text/markdown.ts';
+import type { OwnCall } from './adapter.ts';
+import { END_OF_TURN } from './recap.ts';
+
+const ID_LENGTH = 200;
+const RECORDED_LENGTH = 30_000;
+const READING = ['read', 'search'];
+const EDITING = ['write', 'edit', 'apply_patch'];
+
+const NOT_YET = 'Nothing was changed: no file may change until a person approves your plan. Propose it with `finish`.';
+
+/** Judges and records the calls of the agent's own tools. Their results are the agent's, so Drover's say is an aside. */
+export class OwnCalls {
+  readonly #session: AgentSession;
+  readonly #clock: Clock;
+  readonly #startedAt = new Map<string, number>();
+  #recorded: Promise<unknown> = Promise.resolve();
+  #lastRemark = '';
+
+  constructor(session: AgentSession, clock: Clock) {
+    this.#session = session;
+    this.#clock = clock;
+  }
+
+  async permit({ id, tool, input, command }: OwnCall): Promise<boolean | Halt> {
+    const session = this.#session;
+    const permit =
+      session.spec.purpose === 'plan' && EDITING.includes(tool)
+        ? ({ kind: 'denied', reason: NOT_YET } as const)
+        : await session.permit({ callId: id.slice(0, ID_LENGTH), tool: tool.slice(0, ID_LENGTH), input, command });
+    if (permit.kind === 'needs_approval') return permit;
+    if (permit.kind === 'denied') await session.remind(permit.reason);
+    else this.#startedAt.set(id, this.#clock.awake());
+    return permit.kind === 'allowed';
+  }
+
+  /** A call that was not asked about is taken to have lasted `otherwiseMs`. */
+  record(call: OwnCall, result: ToolResult, otherwiseMs: number): Promise<void> {
+    const startedAt = this.#startedAt.get(call.id);
+    this.#startedAt.delete(call.id);
+    const recording = this.#record(
+      call,
+      result,
+      startedAt === undefined ? otherwiseMs : this.#clock.awake() - startedAt,
+    );
+    this.#recorded = recording;
+    return recording;
+  }
+
+  /** Saves the files as the program left them. If they cannot be saved, the conclusion is dropped. */
+  endTurn(conclusion: Conclusion | undefined, ms: number): Promise<void> {
+    this.#lastRemark = '';
+    const call = { id: `drover-${randomUUID()}`, tool: END_OF_TURN, input: {} };
+    return this.#record(call, { output: 'The program has stopped.', isError: false, conclusion }, ms);
+  }
+
+  /** Resolves once every call that has been reported is in the journal. */
+  async settled(): Promise<void> {
+    await this.#recorded;
+  }
+
+  async #record({ id, tool, input }: OwnCall, result: ToolResult, ms: number): Promise<void> {
+    const session = this.#session;
+    const json = clip(JSON.stringify(input), RECORDED_LENGTH);
+    const call = { id: id.slice(0, ID_LENGTH), name: tool.slice(0, ID_LENGTH), arguments: json };
+    const output = clip(result.output, RECORDED_LENGTH);
+    const saved = await session.recordTool(call, READING.includes(tool), { ...result, output }, ms);
+    const remark = saved.output.slice(output.length).trim();
+    // Each of these would be said again after every step.
+    if (remark && remark !== this.#lastRemark) await session.remind(remark);
+    this.#lastRemark = remark;
+  }
+}
