@@ -2,6 +2,7 @@ import { expect, it } from 'vitest';
 import { until } from '../../support/until.ts';
 import { noticesOnce, settles } from '../runs/support.ts';
 import { ask, bash, call, finish, held, textOf, together, write } from '../support/model.ts';
+import { drover } from '../support/process.ts';
 import { ACP, COMMAND, startAgentWorld } from './support.ts';
 
 const ownReplies = ({ messages }) => messages.filter(({ role }) => role === 'assistant').length;
@@ -82,4 +83,24 @@ it("an agent is told a summary when its memory is of no use, or is another agent
     expect(await noticesOnce(world, issue, 2)).toHaveLength(2);
   }
   expect(world.news('Switched')[3]).toContain('$DROVER_TOOLS_URL');
+});
+
+it('an agent that goes in circles is stopped, and a pause parks one at its next step', async () => {
+  const paused = held(bash('touch b.txt'));
+  const world = await startAgentWorld(
+    { Circles: Array(20).fill(bash('ls')), Pause: [bash('touch a.txt'), paused, finish()] },
+    { settings: { agent: ACP } },
+  );
+  const command = (name) => drover([name, '--workflow', world.workflowFile], { env: world.env });
+  const [circles, pause] = [await world.readyFor('acp', 'Circles'), await world.readyFor('acp', 'Pause')];
+  expect(await settles(world, circles, 'waiting')).toMatchObject({ reason_code: 'agent_stalled' });
+  expect(world.asked.Circles).toHaveLength(8);
+
+  await paused.reached;
+  await command('pause');
+  paused.release();
+  await until(() => world.process.stdout.includes('The run was paused'));
+  await command('resume');
+  expect(world.repository.files((await settles(world, pause, 'review')).branch)).toEqual(['README.md', 'a.txt']);
+  expect(world.news('Pause')[2]).toMatch(/touch a.txt.*new sandbox/s);
 });

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { until } from '../../support/until.ts';
 import { noticesOnce, recorded, settles } from '../runs/support.ts';
-import { bash, call, finish, held } from '../support/model.ts';
+import { bash, call, finish, held, together } from '../support/model.ts';
 import { MODEL_KEY } from '../support/world.ts';
 import { ACP, COMMAND, startAgentWorld } from './support.ts';
 
@@ -23,7 +23,7 @@ it('any program can be the agent, and one that fails says why', async () => {
     'if grep -q "They failed" "$DROVER_PROMPT_FILE"; then touch b.txt; else env > a.txt; fi; echo "All done."',
   );
   const world = await startAgentWorld(
-    { Tools: [bash('touch b.txt'), call('finish', {}), finish('Added b.', { title: 'Add b' })] },
+    { Tools: [bash('touch b.txt'), together(call('finish', {}), finish('Added b.', { title: 'Add b' }))] },
     { repo: { checks: ['test -e b.txt'] }, settings: { agents: { ...agents, plain, tools: COMMAND } } },
   );
 
@@ -36,7 +36,7 @@ it('any program can be the agent, and one that fails says why', async () => {
   expect((await world.pull(simple)).body).toContain('All done.');
   await settles(world, withTools, 'review');
   expect(await world.pull(withTools)).toMatchObject({ title: expect.stringContaining('Add b') });
-  expect(await world.steps(withTools)).toBe('command finish! command finish end_turn');
+  expect(await world.steps(withTools)).toBe('command finish! finish end_turn');
 
   await Promise.all(
     Object.entries(failing).map(async ([name, [, words]]) => {

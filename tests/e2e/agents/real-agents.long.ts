@@ -158,7 +158,7 @@ describe.skipIf(!hasDocker || !hasAgents)('the real Codex, Claude Code and OpenC
       check(newsIn(seen.lookUp)).toContain('HTTPS_PROXY=');
       check(newsIn(seen.lookUp)).not.toContain(MODEL_KEY);
       check(newsIn(seen.plan)).toContain('Hello is Bonjour.');
-      check(newsIn(seen.afterComment)).toMatch(/Say it in French.*forbids `touch forbidden.txt`/s);
+      check(textOf(seen.atKill)).toMatch(/Say it in French.*forbids `touch forbidden.txt`/s);
       // Its own record of its first call, which no summary would give back in this form.
       const firstCall = seen.plan.messages.find(({ role }) => role === 'assistant');
       for (const later of [seen.afterKill, seen.finish]) check(later.messages).toContainEqual(firstCall);

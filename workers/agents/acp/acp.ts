@@ -130,9 +130,7 @@ export function acpAdapter(preset: Preset): Adapter {
         rpc.request('_session/steering', params, z.unknown()).catch(() => {});
       };
       const isGuided = preset.isTailored || earlierId !== null;
-      const guidance = isGuided
-        ? null
-        : paragraphs(stage.guidance, mcpServers.length === 0 && (await toolsByHttp(stage)));
+      const guidance = isGuided ? null : paragraphs(stage.guidance, mcpServers.length === 0 && toolsByHttp(stage));
 
       return {
         sessionId: can.sessionCapabilities?.resume || can.loadSession ? sessionId : null,

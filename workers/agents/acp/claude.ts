@@ -14,6 +14,15 @@ const UNFIT_TOOLS = [
   'WebSearch',
 ];
 
+/** It picks other models for lesser jobs, and the gateway passes only the workflow's. */
+const MODEL_VARIABLES = [
+  'ANTHROPIC_MODEL',
+  'ANTHROPIC_DEFAULT_HAIKU_MODEL',
+  'ANTHROPIC_DEFAULT_SONNET_MODEL',
+  'ANTHROPIC_DEFAULT_OPUS_MODEL',
+  'CLAUDE_CODE_SUBAGENT_MODEL',
+];
+
 const LONGEST_WAIT_MS = String(2 ** 31 - 1);
 
 /** Claude Code, through its ACP adapter. */
@@ -24,7 +33,7 @@ export const claude = acpAdapter({
   isTailored: true,
   configure: async ({ folder, model }) => ({
     ...modelVariables(model),
-    ANTHROPIC_MODEL: model.name,
+    ...Object.fromEntries(MODEL_VARIABLES.map((name) => [name, model.name])),
     ...(model.contextWindow && { CLAUDE_CODE_MAX_CONTEXT_TOKENS: String(model.contextWindow) }),
     CLAUDE_CONFIG_DIR: folder,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',

@@ -23,7 +23,8 @@ function configOf({ model }: Stage, guidanceFile: string) {
     enabled_providers: ['drover'],
     provider: { drover: { npm: PROVIDERS[model.api], options, models: { [model.name]: described } } },
     instructions: [guidanceFile],
-    permission: { '*': 'ask', external_directory: 'allow', doom_loop: 'allow', question: 'deny' },
+    // The requests of a sub-agent (`task`) are not passed on over ACP, so it would wait for ever.
+    permission: { '*': 'ask', external_directory: 'allow', doom_loop: 'allow', question: 'deny', task: 'deny' },
     experimental: { continue_loop_on_deny: true },
     agent: { title: { disable: true } },
     share: 'disabled',

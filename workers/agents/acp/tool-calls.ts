@@ -18,6 +18,15 @@ const TOOLS = new Map([
   ['fetch', 'fetch'],
 ]);
 
+/** Tools whose kind says too little. */
+const BY_NAME = new Map([
+  ['agent', 'delegate'],
+  ['apply_patch', 'apply_patch'],
+  ['monitor', 'bash'],
+  ['write', 'write'],
+  ['write_file', 'write'],
+]);
+
 /** The ways in which agents name a tool of Drover's MCP server. */
 const DROVERS_TOOL = new RegExp(`^(?:mcp[_.]+)?${SERVER_NAME}[_./:]+(\\S+)$|^(\\S+) \\(${SERVER_NAME} MCP Server\\)$`);
 
@@ -83,10 +92,10 @@ export class ToolCalls {
     const served = DROVERS_TOOL.exec(name ?? '')?.slice(1) ?? [];
     if (!usual && tools.definitions.some((tool) => served.includes(tool.name))) return null;
 
-    const tool = (usual === 'edit' && /^write|^apply_patch/.exec(ownName)?.[0]) || (usual ?? ownName);
+    const tool = usual === 'bash' ? usual : (BY_NAME.get(ownName) ?? usual ?? ownName);
     // An approval has to fit the same call in the next sandbox, whose workspace may lie elsewhere.
     const input = JSON.parse(JSON.stringify(rawInput ?? { title }).replaceAll(`${sandbox.workspace}/`, ''));
-    const command = withCommand.safeParse(rawInput).data?.command ?? (tool === 'bash' ? (title ?? '') : undefined);
+    const command = tool === 'bash' ? (withCommand.safeParse(rawInput).data?.command ?? title ?? '') : undefined;
     return { id, tool, input, command };
   }
 }

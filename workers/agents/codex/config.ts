@@ -17,6 +17,10 @@ export function codexConfig({ model, sandbox }: Stage): string {
     [`projects.${JSON.stringify(sandbox.workspace)}.trust_level`]: 'untrusted',
     // A login shell would replace the image's PATH.
     allow_login_shell: false,
+    // It does not ask about what it types into a terminal that is already open.
+    'features.unified_exec_tty': false,
+    // A comment would break off the model call in flight, which is paid for all the same.
+    'features.instant_interrupt': false,
     web_search: 'disabled',
     'analytics.enabled': false,
     'features.apps': false,

@@ -17,7 +17,7 @@ export const command: Adapter = {
     return {
       sessionId: null,
       async prompt(letter) {
-        const prompt = paragraphs(stage.guidance, await toolsByHttp(stage), letter.text);
+        const prompt = paragraphs(stage.guidance, toolsByHttp(stage), letter.text);
         const file = `${stage.folder}/prompt.md`;
         await stage.sandbox.writeFile(file, Buffer.from(prompt));
         const program = await stage.start(null, { ...usualVariables(stage), DROVER_PROMPT_FILE: file });

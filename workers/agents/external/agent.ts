@@ -1,11 +1,15 @@
 import type { Agent, AgentProgram, AgentSession, Halt } from '../../../core/ports/agent.ts';
-import { type Conclusion, isStep, standingConclusion } from '../../../core/run/journal.ts';
+import { type Conclusion, entriesOf, isStep, standingConclusion } from '../../../core/run/journal.ts';
+import { failed } from '../../../core/run/outcome.ts';
 import { withMcpTools } from '../tools/mcp.ts';
 import { BOARD_TOOLS } from '../tools/sets.ts';
+import type { Tool } from '../tools/tool.ts';
 import { guidanceFor } from './guidance.ts';
 import { Memory } from './memory.ts';
 import { Turn, type TurnParts } from './turn.ts';
 import { upshotOf } from './upshot.ts';
+
+const FRUITLESS_TURNS = 4;
 
 export interface DriverParts extends Pick<TurnParts, 'adapter' | 'provider' | 'clock'> {
   program?: AgentProgram | undefined;
@@ -19,18 +23,29 @@ export function externalAgent({ program, ...parts }: DriverParts): Agent {
   return {
     program,
     async work(session) {
-      return (
-        (await whereItStands(session)) ??
-        withMcpTools(session, async (more) => {
-          const turn = { ...parts, session, tools: [...BOARD_TOOLS, ...more], guidance: await guidanceFor(session) };
-          for (;;) {
-            const stop = (await takeTurn(turn)) ?? (await whereItStands(session));
-            if (stop) return stop;
-          }
-        })
-      );
+      const takeTurnsWith = (more: Tool[]) => takeTurns({ ...parts, session, tools: [...BOARD_TOOLS, ...more] });
+      return (await whereItStands(session)) ?? withMcpTools(session, takeTurnsWith);
     },
   };
+}
+
+async function takeTurns(given: Omit<TurnParts, 'memory' | 'guidance'>): Promise<Conclusion | Halt> {
+  const { session } = given;
+  const parts = { ...given, guidance: await guidanceFor(session) };
+  const notes = () => entriesOf(session.entries, 'note').length;
+  for (let turns = 0; turns < FRUITLESS_TURNS; ) {
+    const notesBefore = notes();
+    const stop = (await takeTurn(parts)) ?? (await whereItStands(session));
+    if (stop) return stop;
+    turns = notes() > notesBefore ? 0 : turns + 1;
+  }
+  const message = `The agent ended ${FRUITLESS_TURNS} turns in a row with nothing that could be handed in.`;
+  return failed(
+    'agent_stalled',
+    message,
+    'Comment with a hint.',
+    entriesOf(session.entries, 'aside').at(-1)?.data.text,
+  );
 }
 
 async function whereItStands(session: AgentSession): Promise<Conclusion | Halt | null> {

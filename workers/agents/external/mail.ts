@@ -49,6 +49,11 @@ export class Mail {
     return this.known < this.#session.entries.length;
   }
 
+  /** An unread aside gives it nothing to do. Besides, a program may cause the same one at every start. */
+  get hasWork(): boolean {
+    return this.#session.entries.slice(this.#read).some((entry) => entry.type !== 'aside' && messageIn(entry));
+  }
+
   /** The turn's prompt: all that the agent does not remember. */
   opening(): Promise<Letter> {
     const session = this.#session;

@@ -3,6 +3,7 @@ import type { AgentSession, Halt } from '../../../core/ports/agent.ts';
 import type { Clock } from '../../../core/ports/clock.ts';
 import type { Conclusion, ToolResult } from '../../../core/run/journal.ts';
 import { clip } from '../../../core/text/markdown.ts';
+import { latestStretch, nudgeIfCircling } from '../builtin/stalls.ts';
 import type { OwnCall } from './adapter.ts';
 import { END_OF_TURN } from './recap.ts';
 
@@ -15,6 +16,7 @@ const NOT_YET = 'Nothing was changed: no file may change until a person approves
 
 /** Judges and records the calls of the agent's own tools. Their results are the agent's, so Drover's say is an aside. */
 export class OwnCalls {
+  wasLastRefused = false;
   readonly #session: AgentSession;
   readonly #clock: Clock;
   readonly #startedAt = new Map<string, number>();
@@ -35,6 +37,7 @@ export class OwnCalls {
     if (permit.kind === 'needs_approval') return permit;
     if (permit.kind === 'denied') await session.remind(permit.reason);
     else this.#startedAt.set(id, this.#clock.awake());
+    this.wasLastRefused = permit.kind === 'denied';
     return permit.kind === 'allowed';
   }
 
@@ -49,6 +52,13 @@ export class OwnCalls {
     );
     this.#recorded = recording;
     return recording;
+  }
+
+  /** The limit that the run has reached, or the circle that the agent is stuck in. */
+  async halt(): Promise<Halt | null> {
+    const session = this.#session;
+    const stretch = latestStretch(session.runEntries);
+    return (await session.haltBeforeStep()) ?? nudgeIfCircling({ session, isSubAgent: false }, stretch);
   }
 
   /** Saves the files as the program left them. If they cannot be saved, the conclusion is dropped. */

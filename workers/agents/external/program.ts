@@ -42,7 +42,10 @@ export class Program {
     if (!running) return null;
     running.stdin.end();
     const timer = setTimeout(() => running.kill(), LEAVING_MS);
-    return running.exited.finally(() => clearTimeout(timer));
+    return running.exited.finally(() => {
+      clearTimeout(timer);
+      running.stdout.destroy();
+    });
   }
 
   lastOutput(exit: ProcessExit | null): string | null {

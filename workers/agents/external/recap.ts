@@ -1,6 +1,6 @@
 /** The journal, told to an agent that does not remember it. */
 
-import { entriesOf, type ImageRef, type JournalEntry } from '../../../core/run/journal.ts';
+import { entriesOf, type ImageRef, type JournalEntry, threadOf } from '../../../core/run/journal.ts';
 import { plural } from '../../../core/text/format.ts';
 import { clip, paragraphs } from '../../../core/text/markdown.ts';
 
@@ -17,7 +17,9 @@ const HISTORY =
 const GO_ON = 'Go on from here.';
 
 /** All that is said to the agent, as opposed to what it did. */
-export function messageIn({ type, data }: JournalEntry): { text: string; images?: ImageRef[] } | null {
+export function messageIn(entry: JournalEntry): { text: string; images?: ImageRef[] } | null {
+  const { type, data } = entry;
+  if (threadOf(entry) !== undefined) return null;
   return type === 'instruction' || type === 'note' || type === 'aside' || type === 'rejected' ? data : null;
 }
 

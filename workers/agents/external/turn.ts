@@ -142,14 +142,14 @@ export class Turn {
   async #permit(call: OwnCall): Promise<boolean | undefined> {
     const verdict = (await this.#parts.session.haltBeforeStep()) ?? (await this.ownCalls.permit(call));
     if (typeof verdict !== 'boolean') return this.#haltIf(verdict);
-    // So the reason for a refusal reaches the model together with the refusal.
+    // The reason for a refusal is sent ahead of it, so that the model does not have to guess.
     await this.#steer();
     return verdict;
   }
 
   async #record(call: OwnCall, result: ToolResult): Promise<void> {
     await this.ownCalls.record(call, result, this.watchdog.msUncounted());
-    if (!this.#ending.isOver) this.#haltIf(await this.#parts.session.haltBeforeStep());
+    if (!this.#ending.isOver) this.#haltIf(await this.ownCalls.halt());
   }
 
   async #watch(): Promise<void> {

@@ -27,9 +27,9 @@ function handedIn(words: string): Conclusion {
 }
 
 export function upshotOf(turn: Turn, end: End, exit: ProcessExit | null): Upshot {
-  const { tools, mail, model, program } = turn;
+  const { tools, mail, model, ownCalls, program } = turn;
   if (end.kind === 'halted' && end.halt.kind === 'needs_approval') return { halt: end.halt };
-  if (tools.conclusion) return mail.hasUnread ? {} : { conclusion: tools.conclusion };
+  if (tools.conclusion) return mail.hasWork ? {} : { conclusion: tools.conclusion };
   if (end.kind === 'halted') return { halt: end.halt };
   if (end.kind === 'stalled') {
     const message = `The agent gave no sign of life for ${duration(STALL_MS)}.`;
@@ -40,7 +40,9 @@ export function upshotOf(turn: Turn, end: End, exit: ProcessExit | null): Upshot
   // Some agents end a turn in good order when their model fails, with the error as their last words.
   if (model.failure)
     return model.failure instanceof Outage ? { outage: model.failure } : { halt: haltFor(model.failure) };
-  if (end.kind === 'said') return mail.hasUnread ? {} : { conclusion: handedIn(end.words) };
+  // Others end it at a refusal, before they have been told why.
+  const isCutShort = ownCalls.wasLastRefused && mail.hasUnread;
+  if (end.kind === 'said') return mail.hasWork || isCutShort ? {} : { conclusion: handedIn(end.words) };
   if (!(end.error instanceof AgentError || end.error instanceof ProgramEnded)) throw end.error;
   return { halt: program.failure(end.error, exit) };
 }

@@ -12,28 +12,28 @@ describe('the watchdog', () => {
     const time = { now: 0, awake: () => time.now };
     const runEntries = [];
     const watchdog = new Watchdog({ runEntries, msLeft: () => msLeft }, time);
-    const after = (ms, isWaitingForModel = false) => {
+    const alarmIn = (ms, isWaitingForModel = false) => {
       time.now += ms;
       return watchdog.alarm(isWaitingForModel);
     };
-    return { watchdog, runEntries, after };
+    return { watchdog, runEntries, alarmIn };
   }
 
   it('finds a stall only in unbroken silence, of which a wait for the model is no part', () => {
-    const { watchdog, after } = watch(Infinity);
-    expect(after(STALL_MS - 1)).toBeNull();
+    const { watchdog, alarmIn } = watch(Infinity);
+    expect(alarmIn(STALL_MS - 1)).toBeNull();
     watchdog.heard();
-    expect([after(STALL_MS - 1), after(9 * STALL_MS, true), after(STALL_MS - 1)]).toEqual([null, null, null]);
-    expect(after(1)).toBe('stalled');
+    expect([alarmIn(STALL_MS - 1), alarmIn(9 * STALL_MS, true), alarmIn(STALL_MS - 1)]).toEqual([null, null, null]);
+    expect(alarmIn(1)).toBe('stalled');
   });
 
   it('counts the time since the last step, however much the agent prints', () => {
-    const { watchdog, runEntries, after } = watch(100);
-    expect(after(99)).toBeNull();
+    const { watchdog, runEntries, alarmIn } = watch(100);
+    expect(alarmIn(99)).toBeNull();
     runEntries.push(step(''));
-    expect([after(0), after(99)]).toEqual([null, null]);
+    expect([alarmIn(0), alarmIn(99)]).toEqual([null, null]);
     watchdog.heard();
-    expect(after(1)).toBe('out_of_time');
+    expect(alarmIn(1)).toBe('out_of_time');
   });
 });
 
