@@ -122,6 +122,10 @@ export interface Progress {
   followUps?: FollowUp[];
   /** The hosts that the gateway has refused in this run, latest last. */
   refusedHosts?: string[];
+  /** What the operator should change, though the run goes on. */
+  warnings?: string[];
+  /** The model whose `max_concurrent_calls` the run has been waiting on for a while. */
+  busyModel?: string;
   /** The outage that the run is waiting out. */
   outage: { message: string; since: number } | null;
 }

@@ -103,6 +103,10 @@ function standingOnBoard(task: Task, news: News, settings: Settings): Standing {
   if (outage && isLive(task) && state.phase !== 'waiting') {
     return { code: 'outage', reason: outage.message, next: 'Drover keeps trying, and goes on by itself.' };
   }
+  if (state.phase === 'running' && task.run && progress?.busyModel) {
+    const reason = `Waiting for a turn at ${progress.busyModel}, which is at its \`max_concurrent_calls\`.`;
+    return { code: 'model_busy', reason, next: 'Drover goes on by itself. Waiting costs nothing.' };
+  }
   switch (state.phase) {
     case 'queued':
       return describeHold(state.hold);

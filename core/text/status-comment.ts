@@ -64,6 +64,7 @@ export function statusComment(subject: Subject, settings: Settings) {
     checklist(task.plan),
     pullLine(task),
     refusals(task, settings),
+    ...((task.run && subject.progress?.warnings) || []).map((text) => `**Warning:** ${inertLine(text)}`),
   );
   return {
     headline: [headline, task.overrides, task.run?.id],

@@ -107,6 +107,16 @@ describe('the status comment', () => {
     ]);
   });
 
+  it("says which model the run waits for, and passes on the run's warnings", async () => {
+    const scene = await running();
+    await scene.after(() => {
+      scene.work();
+      Object.assign(scene.store.runs[0].progress, { busyModel: 'qwen', warnings: ['Set `context_window`, @bob.'] });
+    });
+    expect(scene.standing).toBe('running: model_busy');
+    expect(scene.status).toMatch(/Waiting for a turn at qwen.*\*\*Warning:\*\* Set `context_window`, @\u200bbob\./s);
+  });
+
   it.each([
     ['figures', 2, (scene, step) => Object.assign(scene.store.usage, { inputTokens: step }) && scene.work()],
     ['plans', 31, (scene, step) => scene.work([{ text: `Step ${step}`, status: 'pending' }])],

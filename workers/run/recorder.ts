@@ -24,6 +24,7 @@ function newsIn(entries: readonly JournalEntry[], runEntries: readonly JournalEn
   return {
     plan: entriesOf(runEntries, 'tool_call').findLast(({ data }) => data.plan)?.data.plan ?? null,
     followUps: entriesOf(entries, 'tool_call').flatMap(({ data }) => data.followUp ?? []),
+    warnings: [...new Map(entriesOf(runEntries, 'warning').map(({ data }) => [data.code, data.text])).values()],
     refusedHosts: [...new Set(refused)].slice(-SHOWN_HOSTS),
   };
 }
@@ -68,8 +69,8 @@ export class Recorder {
     await this.write({ events });
   }
 
-  /** Tells control what the run is doing, if that has changed. Leaving `outage` out ends one. */
-  async report(change: Partial<Pick<Progress, 'stage' | 'outage'>> = {}): Promise<void> {
+  /** Tells control what the run is doing, if that has changed. Leaving `outage` or `busyModel` out ends it. */
+  async report(change: Partial<Pick<Progress, 'stage' | 'outage' | 'busyModel'>> = {}): Promise<void> {
     const stage = this.progress?.stage ?? 'preparing';
     const progress: Progress = { stage, outage: null, ...change, ...newsIn(this.entries, this.runEntries) };
     if (isDeepStrictEqual(progress, this.progress)) return;
