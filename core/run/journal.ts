@@ -68,7 +68,7 @@ export type AgentEvent =
   | { type: 'overflowed'; data: Threaded & { model: string; limit: number } }
   | { type: 'images_refused'; data: Threaded & { model: string; names: string[] } }
   /** A sub-agent has ended. Its caller reads `text` as the result of the call that started it. */
-  | { type: 'reported'; data: Threaded & { text: string } }
+  | { type: 'reported'; data: Threaded & { text: string; isError: boolean } }
   /** The run goes on, but the operator should change something. */
   | {
       type: 'warning';

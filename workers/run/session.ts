@@ -1,5 +1,4 @@
 import type { AgentSession, Halt, MeteredCall, Permit, RoutedCall } from '../../core/ports/agent.ts';
-import type { Log } from '../../core/ports/log.ts';
 import type { Model, ToolCall } from '../../core/ports/model.ts';
 import {
   type AgentEvent,
@@ -31,10 +30,14 @@ function marked<Event extends JournalEvent>(thread: string | undefined, event: E
   return { ...event, data: { ...event.data, thread } };
 }
 
-function logEvent(log: Log, { type, data }: JournalEvent): void {
-  if (type === 'warning') log.warn({}, data.text);
-  if (type === 'model_switch') log.info({}, `The model is now ${data.to}, in place of ${data.from} (${data.reason}).`);
-  if (type === 'compacted' && !data.isPartial) log.info({}, 'The conversation was compacted to fit the window.');
+/** Passes on to the operator what the agent has recorded beside its steps. */
+async function announce({ log, recorder }: Run, events: readonly JournalEvent[]): Promise<void> {
+  for (const { type, data } of events) {
+    if (type === 'warning') log.warn({}, data.text);
+    if (type === 'model_switch') log.info({}, `The model is now ${data.to}, not ${data.from} (${data.reason}).`);
+    if (type === 'compacted' && !data.isPartial) log.info({}, 'The conversation was compacted to fit the window.');
+  }
+  if (events.some(({ type }) => type === 'warning')) await recorder.report();
 }
 
 export class Session implements AgentSession {
@@ -97,7 +100,7 @@ export class Session implements AgentSession {
 
   async record(event: AgentEvent): Promise<void> {
     await this.run.recorder.record(marked(this.tools.thread, event));
-    logEvent(this.run.log, event);
+    await announce(this.run, [event]);
   }
 
   async inThread<Result>(thread: string, work: () => Promise<Result>): Promise<Result> {
@@ -129,7 +132,7 @@ export class Session implements AgentSession {
     };
     const known = this.entries.length;
     const halt = (await this.haltBeforeStep()) ?? (await this.router.call(role, attempt));
-    for (const entry of this.entries.slice(known)) logEvent(this.run.log, entry);
+    await announce(this.run, this.entries.slice(known));
     return halt;
   }
 

@@ -6,32 +6,47 @@ import { pause } from '../../support/backoff.ts';
 import type { Run } from './run.ts';
 
 const LOOK_AGAIN_MS = 100;
+/** Shorter waits come and go too fast to be worth an edit of the status comment. */
+const SHOWN_AFTER_MS = 30_000;
 
 type Release = () => Promise<unknown>;
 
 /** Runs `work` once a slot is free. A dead worker's slot is freed with its lease. */
-export async function inSlot<Result>(run: Run, { slots }: MeteredCall['model'], work: () => Promise<Result>) {
+export async function inSlot<Result>(run: Run, { name, slots }: MeteredCall['model'], work: () => Promise<Result>) {
   if (!slots) return work();
+  const { recorder, clock } = run;
+  const showFrom = clock.now() + SHOWN_AFTER_MS;
+  let isShown = false;
+  const wait = async () => {
+    isShown ||= clock.now() >= showFrom;
+    if (isShown) await recorder.report({ busyModel: name });
+    await pauseUnlessInterrupted(run);
+  };
+
   const names = Array.from({ length: slots.count }, (_, index) => `model ${slots.pool} ${index}`);
   // Only the one at the door may take a slot, or a run with quick tools would always get its own back.
-  const leaveDoor = await waitForAny(run, [`model ${slots.pool} door`]);
-  const leaveSlot = await waitForAny(run, names).finally(leaveDoor);
+  const leaveDoor = await takeAny(run.leases, [`model ${slots.pool} door`], wait);
+  const leaveSlot = await takeAny(run.leases, names, wait).finally(leaveDoor);
   try {
+    if (isShown) await recorder.report();
     return await work();
   } finally {
     await leaveSlot();
   }
 }
 
-async function waitForAny({ leases, signal, stopping }: Run, names: readonly string[]): Promise<Release> {
-  const interruption = AbortSignal.any([signal, stopping]);
-  for (;;) {
+async function pauseUnlessInterrupted({ signal, stopping }: Run): Promise<void> {
+  await pause(LOOK_AGAIN_MS * (0.5 + Math.random()), signal);
+  signal.throwIfAborted();
+  stopping.throwIfAborted();
+}
+
+async function takeAny(leases: Leases, names: readonly string[], wait: () => Promise<void>): Promise<Release> {
+  for (; ; await wait()) {
     for (const name of names) {
       const release = await take(leases, name);
       if (release) return release;
     }
-    await pause(LOOK_AGAIN_MS * (0.5 + Math.random()), interruption);
-    interruption.throwIfAborted();
   }
 }
 

@@ -149,6 +149,7 @@ it('notices a server that counts far less than it was sent, and names that as th
   const { failure } = await task.work();
   expect(failure.fix).toMatch(/counted 2,048.*OLLAMA_CONTEXT_LENGTH.*`models.default.context_window`/);
   expect(await task.recorded('warning')).toMatchObject([{ code: 'input_truncated' }]);
+  expect((await task.progress()).warnings).toEqual([expect.stringContaining('counted 2,048')]);
 });
 
 it("goes by the provider's count where that is higher, as it is with hidden reasoning", async () => {

@@ -105,11 +105,10 @@ describe('fallback', () => {
 });
 
 it('holds all workers to max_concurrent_calls, and counts no time or money while a call waits', async () => {
-  const first = await openTask({ models: { default: { script: [] } } });
-  const sessions = [await first.session()];
-  for (const id of ['second', 'third']) {
-    sessions.push(await (await openTask({ id, redis: first.redis, models: { default: { script: [] } } })).session());
-  }
+  const open = (id, redis) => openTask({ id, redis, models: { default: { script: [] } } });
+  const first = await open('first');
+  const [second, third] = [await open('second', first.redis), await open('third', first.redis)];
+  const sessions = await Promise.all([first, second, third].map((task) => task.session()));
   const model = { name: 'local', price: null, contextWindow: null, slots: { pool: 'local', count: 2 } };
   const reply = { message: { role: 'assistant', text: '', toolCalls: [] }, truncated: false, usage: null };
   const steps = sessions.map(() => held(reply));
@@ -118,14 +117,17 @@ it('holds all workers to max_concurrent_calls, and counts no time or money while
   const calls = [meter(0), meter(1)];
   await Promise.all([steps[0].reached, steps[1].reached]);
   calls.push(meter(2));
-  await until(async () => (await first.redis.keys('*door')).length === 1);
-  expect(await first.redis.keys('*third*')).toHaveLength(2);
+  const progress = await until(() => third.skip(30_000) && third.progress());
+  expect(progress).toMatchObject({ busyModel: 'local', outage: null });
+  expect(await third.tokensCharged()).toBe(0);
   const freedAt = performance.now();
   steps[2].release();
   steps[0].release();
   await calls[2];
   expect(sessions[2].entries.at(-1).data.ms).toBeLessThanOrEqual(Math.ceil(performance.now() - freedAt));
   expect(sessions[0].entries.at(-1).type).toBe('model_call');
+  expect((await third.progress()).busyModel).toBeUndefined();
+  expect(await third.tokensCharged()).toBeGreaterThan(0);
   steps[1].release();
   await Promise.all(calls);
   expect(await first.redis.keys('*model local*')).toEqual([]);

@@ -97,8 +97,9 @@ it.each([
   ['never ends', ({ messages }) => read(`file-${messages.length}`), 51],
   ['is refused by its provider', () => ({ status: 401, message: 'Who?' }), 1],
 ])('ends a sub-agent that %s, and the run goes on', async (_, script, calls) => {
-  const task = await openTask({ models: { default: { script: [delegate(), finish()] }, small: { script } } });
-  expect(await task.work()).toMatchObject(FINISHED);
+  const main = [together(delegate(), finish('Blind.')), finish('Informed.')];
+  const task = await openTask({ models: { default: { script: main }, small: { script } } });
+  expect(await task.work()).toMatchObject({ report: { summary: 'Informed.' } });
   expect(newsIn(task.requests.default[1])).toContain('stopped before it was done');
   expect(task.requests.small).toHaveLength(calls);
 });

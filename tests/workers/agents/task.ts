@@ -124,6 +124,7 @@ export async function openTask({ models, files, images, redis: shared, id = 'tas
     },
     comment: (text, more) => redis.rpush(keys.inbox(id), JSON.stringify({ from: 'person', text, ...more })),
     keep: (name, bytes) => redis.hset(keys.files(id), name, Buffer.from(bytes)),
+    tokensCharged: async () => Number(await redis.hget(keys.task(id), 'tokens')),
     progress: async () => JSON.parse(await redis.hget(keys.run(spec.id), 'progress')),
     recorded: async (wanted) =>
       (await read(...spec.earlierRuns, spec.id)).flatMap(({ type, data }) => (type === wanted ? [data] : [])),

@@ -29,8 +29,10 @@ export function nextCall(runEntries: readonly JournalEntry[]): ToolCall | null {
 
 /** Another agent may make calls that no reply asked for, which the journal has with their `arguments`. */
 export function resultsOfLatestReply(runEntries: readonly JournalEntry[]): ToolResult[] {
-  const results = entriesOf(sinceLatestReply(mainThread(runEntries)), 'tool_call').map(({ data }) => data);
-  return results.filter((result) => result.arguments === undefined);
+  return sinceLatestReply(mainThread(runEntries)).flatMap(({ type, data }) => {
+    if (type === 'reported') return { output: data.text, isError: data.isError };
+    return type === 'tool_call' && data.arguments === undefined ? data : [];
+  });
 }
 
 /** The texts of the replies, since the last tool or note, that ran nothing. */

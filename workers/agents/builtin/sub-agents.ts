@@ -17,6 +17,7 @@ const REPORT_LENGTH = 20_000;
 
 /** The call that started a sub-agent. */
 type Start = EntryOf<'tool_call'>;
+type Report = EntryOf<'reported'>['data'];
 
 export const delegate = tool({
   name: 'delegate',
@@ -50,8 +51,8 @@ export function runSubAgent(session: AgentSession, start: Start, tools: readonly
     for (;;) {
       const end = reportIn(thread.ownOf(session.entries)) ?? (await step(thread, start));
       if (end === null) continue;
-      if (typeof end !== 'string') return end;
-      await session.record({ type: 'reported', data: { text: clip(end, REPORT_LENGTH) } });
+      if ('kind' in end) return end;
+      await session.record({ type: 'reported', data: { ...end, text: clip(end.text, REPORT_LENGTH) } });
       return null;
     }
   });
@@ -76,18 +77,22 @@ function threadFor(session: AgentSession, start: Start, tools: readonly Tool[]):
 const isWrapUp = ({ type, data }: JournalEntry) => type === 'aside' && data.steer === 'wrap_up';
 
 /** A reply with no calls is the report. So is any reply once the sub-agent has been told to stop. */
-function reportIn(entries: readonly JournalEntry[]): string | null {
+function reportIn(entries: readonly JournalEntry[]): Report | null {
   const index = entries.findLastIndex(({ type }) => type === 'model_call');
   const reply = entries[index];
   if (reply?.type !== 'model_call') return null;
   const { message, truncated } = reply.data;
   const text = message.text.trim();
-  if (entries.slice(0, index).some(isWrapUp)) return prompt('stopped', { text, cause: '' });
-  return text && message.toolCalls.length === 0 && !truncated ? text : null;
+  if (entries.slice(0, index).some(isWrapUp)) return stopped({ text });
+  return text && message.toolCalls.length === 0 && !truncated ? { text, isError: false } : null;
 }
 
-/** Returns a text if the sub-agent cannot go on. That ends the sub-agent, and not the run. */
-async function step(thread: Thread, start: Start): Promise<Halt | string | null> {
+function stopped({ text = '', cause = '' }): Report {
+  return { text: prompt('stopped', { text, cause }), isError: true };
+}
+
+/** Returns a report if the sub-agent cannot go on. That ends the sub-agent, and not the run. */
+async function step(thread: Thread, start: Start): Promise<Halt | Report | null> {
   const { session, toolbox, ownOf } = thread;
   const call = pendingCall(thread);
   if (call) return toolbox.use(call);
@@ -96,7 +101,7 @@ async function step(thread: Thread, start: Start): Promise<Halt | string | null>
   const replies = entriesOf(entries, 'model_call').length;
   if (!entries.some(isWrapUp)) {
     const isCalledBack = await hasMessageCome(session, start);
-    if (isCalledBack && replies === 0) return prompt('stopped', { text: '', cause: 'A message came in first.' });
+    if (isCalledBack && replies === 0) return stopped({ cause: 'A message came in first.' });
     if (isCalledBack || replies >= MOST_REPLIES || (await keepOnCourse(thread))) {
       await session.record({ type: 'aside', data: { text: prompt('wrap-up'), steer: 'wrap_up' } });
     }
@@ -108,7 +113,7 @@ async function step(thread: Thread, start: Start): Promise<Halt | string | null>
     type: 'warning',
     data: { code: 'sub_agent_failed', text: `A sub-agent failed. ${message} ${fix}` },
   });
-  return prompt('stopped', { text: '', cause: message });
+  return stopped({ cause: message });
 }
 
 /** Messages are for the main thread, so they stay in the inbox until the sub-agent has made way. */
