@@ -36,5 +36,6 @@ export function mirrorOf(base: Base, repo: RepoSettings): Mirror {
   return gitOf(base).mirror({
     url: repo.url,
     login: async (refused) => base.signIns.git(repo, base.secrets)(refused),
+    loginAt: (url) => async (refused) => base.signIns.submodule(repo, url, base.secrets)(refused),
   });
 }

@@ -52,7 +52,7 @@ export class Adapters implements Outside {
    * Tries keys and names on the real services, and throws a `Refusal` for a wrong one. A service that is down is no
    * reason not to start. Nor is a repository of the local forge that cannot be read: its issues will say so.
    */
-  async vet({ tracker, repos, notifyUrl }: Settings, secrets: Secrets): Promise<void> {
+  async vet({ tracker, repos, notifyUrl, delivery }: Settings, secrets: Secrets): Promise<void> {
     if (notifyUrl) secrets.require(notifyUrl);
     const connect = async (service: Board | Forge, isVital: boolean) => {
       try {
@@ -65,6 +65,13 @@ export class Adapters implements Outside {
     };
     await connect(this.boardFor(tracker, secrets), true);
     await Promise.all(repos.map(async (repo) => connect(this.forgeFor(repo, secrets), repo.forge.kind !== 'local')));
+    if (!delivery.signingKey) await Promise.all(repos.map((repo) => this.warnOfSignatures(repo, secrets)));
+  }
+
+  private async warnOfSignatures(repo: RepoSettings, secrets: Secrets): Promise<void> {
+    if (!(await this.forgeFor(repo, secrets).requiresSignatures(repo.base))) return;
+    const problem = `The base branch of ${repo.url} takes only signed commits, so Drover's work cannot be merged.`;
+    this.base.log.warn({}, `${problem} Set delivery.signing_key.`);
   }
 
   private get settings(): Settings {
@@ -93,8 +100,20 @@ export class Adapters implements Outside {
     const { redis, prefix } = this.base;
     const { author } = this.settings.delivery;
     const link = (number: number) => `${this.origin}/api/v1/pulls/${number}`;
+    const signingKey = () => {
+      const key = this.settings.delivery.signingKey;
+      return key && this.base.secrets.require(key);
+    };
     const make = () =>
-      new LocalPullRequests({ redis, prefix, url: repo.url, mirror: mirrorOf(this.base, repo), author, link });
+      new LocalPullRequests({
+        redis,
+        prefix,
+        url: repo.url,
+        mirror: mirrorOf(this.base, repo),
+        author,
+        signingKey,
+        link,
+      });
     return this.localForges.get([repo, author], make);
   }
 }

@@ -4,6 +4,7 @@ import type { LinearSettings } from '../../adapters/boards/linear/scope.ts';
 import { type Grant, RenewedToken } from '../../adapters/credentials/renewed-token.ts';
 import type { TokenSource } from '../../adapters/credentials/token-source.ts';
 import { issueInstallationToken } from '../../adapters/forges/github/app.ts';
+import { Refusal } from '../../core/errors.ts';
 import type { Remote } from '../../core/ports/git.ts';
 import type { RateBudget } from '../../core/ports/rate-budget.ts';
 import type { ForgeSettings, RepoSettings, Secrets } from '../../core/settings.ts';
@@ -54,6 +55,17 @@ export class SignIns {
     if (forge.kind !== 'github' || !/^https?:/.test(url)) return async () => null;
     const { token } = this.github(forge, secrets);
     return async (refused) => ({ username: 'x-access-token', password: await token(refused?.password) });
+  }
+
+  /** An app's token opens one repository, so a submodule on the same server gets its own where the app is installed. */
+  submodule(repo: RepoSettings, url: string, secrets: Secrets): Remote['login'] {
+    const { forge } = repo;
+    const usual = this.git(repo, secrets);
+    const name = /([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(url)?.[1];
+    if (!('app' in forge) || !name) return usual;
+    const own = this.git({ ...repo, forge: { ...forge, repo: name } }, secrets);
+    return (refused) =>
+      own(refused).catch((error) => (error instanceof Refusal ? usual(refused) : Promise.reject(error)));
   }
 
   /** For redaction. */

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { readSigningKey } from '../../adapters/git/signing.ts';
 import { openModel } from '../../adapters/models/openai-model.ts';
 import { RedisLeases } from '../../adapters/redis/leases.ts';
 import { openTracer } from '../../adapters/telemetry/otlp.ts';
@@ -15,11 +16,12 @@ import { Memo } from './memo.ts';
 
 /** Throws for a secret that every run needs. Other models' keys are asked for by the runs that use them. */
 export async function vetWorker(
-  { models, agent, sandbox, repos }: Settings,
+  { models, agent, sandbox, repos, delivery }: Settings,
   secrets: Secrets,
   { env, log, signIns }: Base,
 ) {
   for (const repo of repos) signIns.git(repo, secrets);
+  if (delivery.signingKey) await readSigningKey(secrets.require(delivery.signingKey));
   for (const value of [
     models[agent.model]?.apiKey,
     ...Object.values(sandbox.env),

@@ -34,6 +34,8 @@ export const WATCH_BATCH = 50;
 export interface Forge {
   /** Checks the credentials and the repository. Throws a `Misconfiguration` that says what to change. */
   connect(): Promise<void>;
+  /** Whether the base, or else the default branch, takes only signed commits. False if the forge does not say. */
+  requiresSignatures(base: string | null): Promise<boolean>;
   /**
    * Opens the branch's pull request, or replaces Drover's section in the one that is open, whose title and draft
    * state belong to people from then on.

@@ -69,8 +69,9 @@ function verifyPeoplesCommits(draft: Draft): void {
 function repoOf({ task, facts, settings }: Draft): RepoSettings {
   const { work } = task;
   if (!work || (!work.pushed && !facts.hasKeptWork)) return chooseRepo(facts.issue, settings.repos);
-  const repo = settings.repos.find(({ url }) => url === work.repoUrl);
-  if (repo) return repo;
+  const [repo, ...others] = settings.repos.filter(({ url }) => url === work.repoUrl);
+  // A monorepo may be listed once for each package, and only the labels say whose checks apply.
+  if (repo) return others.length > 0 ? chooseRepo(facts.issue, [repo, ...others]) : repo;
   if (!work.pushed) return chooseRepo(facts.issue, settings.repos);
   throw new Refusal(`The workflow no longer lists ${work.repoUrl}, where this work is.`, 'Add it to `repos` again.');
 }
