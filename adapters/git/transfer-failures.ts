@@ -69,7 +69,7 @@ const REJECTED_PUSHES = [
     fix: 'Give the token the `workflows` permission (for a classic token, the `workflow` scope), or leave those files alone.',
   },
   {
-    sign: /verified signatures?|(must be|not|un) ?signed|signed commits|(no|missing|valid|invalid) signature/i,
+    sign: /verified signatures?|(must be|not|un) ?signed(?![ -]off)|signed commits|(no|missing|valid|invalid) signature/i,
     problem: 'it takes only commits with a signature that it can verify',
     fix: "Set `delivery.signing_key` to an SSH private key, and register its public half there as a signing key of the account that has `delivery.author`'s email address.",
   },

@@ -1,4 +1,4 @@
-import type { FileChange, LfsFile } from '../../core/ports/git.ts';
+import { type FileChange, type LfsFile, SUBMODULE_MODE } from '../../core/ports/git.ts';
 import { ownChangesInMerge } from '../../core/run/policy.ts';
 import type { Bench } from './prepare.ts';
 import type { Source } from './source.ts';
@@ -22,6 +22,17 @@ export async function candidateOf(bench: Bench): Promise<Candidate> {
   const lfsFiles = (await bench.source.mirror.lfs.filesIn(commit.tree)).filter(({ path }) => changed.has(path));
   await bench.workspace.exportLfsFiles(lfsFiles);
   return { ...commit, lfsFiles };
+}
+
+/** The files and links whose content is new, rather than only moved. Of those in LFS, the pointer is `id`. */
+export function newContentIn({ changes, lfsFiles }: Candidate): { path: string; id: string; lfsFile?: LfsFile }[] {
+  const earlier = new Set(changes.map(({ before }) => before?.id));
+  const inLfs = new Map(lfsFiles.map((file) => [file.path, file]));
+  return changes.flatMap(({ path, content }) =>
+    content && content.mode !== SUBMODULE_MODE && !earlier.has(content.id)
+      ? { path, id: content.id, lfsFile: inLfs.get(path) }
+      : [],
+  );
 }
 
 async function commitOf({ source, workspace }: Bench): Promise<Omit<Candidate, 'lfsFiles'>> {

@@ -6,7 +6,7 @@ import { mayHoldTests, type TextChange, weakenedTests } from '../../core/run/tes
 import type { Source } from './source.ts';
 
 const LARGEST_READ = 2 ** 20;
-const KEPT_OF_A_KIND = 15;
+const KEPT_OF_A_KIND = 10;
 const KEPT_DETAILS = 3;
 const DETAIL_LENGTH = 80;
 

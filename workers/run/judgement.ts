@@ -1,14 +1,14 @@
 /** Holds the commit that would be pushed to the operator's rules and Drover's own, and records how each applied. */
 
 import { isDeepStrictEqual } from 'node:util';
-import { LINK_MODE, type Mirror, SUBMODULE_MODE } from '../../core/ports/git.ts';
+import { LINK_MODE, type Mirror } from '../../core/ports/git.ts';
 import { oversize } from '../../core/run/change-size.ts';
 import { entriesOf } from '../../core/run/journal.ts';
 import type { Links } from '../../core/run/links.ts';
 import type { Ruling } from '../../core/run/permissions.ts';
 import { type Judgement, judge } from '../../core/run/policy.ts';
 import { clip } from '../../core/text/markdown.ts';
-import type { Candidate } from './candidate.ts';
+import { type Candidate, newContentIn } from './candidate.ts';
 import { leaksInFiles, leaksInNames } from './leaks.ts';
 import { type Objection, objection } from './objections.ts';
 import type { Run } from './run.ts';
@@ -70,11 +70,10 @@ export async function recordRulings({ recorder }: Run, rulings: readonly Ruling[
   if (fresh.length > 0) await recorder.record(...fresh.map((data) => ({ type: 'ruling', data }) as const));
 }
 
-async function sizesOf(mirror: Mirror, { changes, lfsFiles }: Candidate): Promise<{ path: string; size: number }[]> {
-  const ids = changes.flatMap(({ content }) => (content && content.mode !== SUBMODULE_MODE ? content.id : []));
-  const stored = await mirror.sizes(ids);
-  const inLfs = new Map(lfsFiles.map(({ path, size }) => [path, size]));
-  return changes.map(({ path, content }) => ({ path, size: inLfs.get(path) ?? stored.get(content?.id ?? '') ?? 0 }));
+async function sizesOf(mirror: Mirror, candidate: Candidate): Promise<{ path: string; size: number }[]> {
+  const files = newContentIn(candidate);
+  const stored = await mirror.sizes(files.map(({ id }) => id));
+  return files.map(({ path, id, lfsFile }) => ({ path, size: lfsFile?.size ?? stored.get(id) ?? 0 }));
 }
 
 async function linksIn(mirror: Mirror, tree: string): Promise<Links> {

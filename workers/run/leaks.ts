@@ -2,14 +2,16 @@
 
 import { posix } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { type FileChange, type Mirror, SUBMODULE_MODE } from '../../core/ports/git.ts';
+import type { FileChange, Mirror } from '../../core/ports/git.ts';
 import type { Suspect } from '../../core/run/policy.ts';
 import type { Redact } from '../../support/redact.ts';
-import type { Candidate } from './candidate.ts';
+import { type Candidate, newContentIn } from './candidate.ts';
 import { holdsKnownSecret, lookalikesIn } from './secret-scan.ts';
 
 /** Git takes a file for binary if it has a null byte this near its start. */
 const SNIFFED_BYTES = 8_000;
+/** Enough for a person to see what a file is. */
+const PLACES_IN_A_FILE = 10;
 /** The most that is read of earlier versions, to tell what was there already. */
 const HISTORY_BYTES = 64 * 2 ** 20;
 
@@ -39,13 +41,21 @@ export async function leaksInFiles(mirror: Mirror, candidate: Candidate, redact:
     if ((await holdsKnownSecret(text, redact)) && (await addsKnownSecret(text, await earlierText(), redact))) {
       leaks.push(path);
     } else if (!bytes.subarray(0, SNIFFED_BYTES).includes(0)) {
-      for (const { kind, text: secret } of await lookalikesIn(text, posix.basename(path))) {
-        if ((await earlierText()).includes(secret)) continue;
-        suspects.push({ path, id, kind, line: text.slice(0, text.indexOf(secret)).split('\n').length });
-      }
+      const found = await newLookalikes(text, path, earlierText);
+      suspects.push(...found.map((place) => ({ ...place, path, id })));
     }
   }
   return { leaks, suspects };
+}
+
+async function newLookalikes(text: string, path: string, earlierText: () => Promise<string>) {
+  const places: Pick<Suspect, 'kind' | 'line'>[] = [];
+  for (const { kind, text: secret } of await lookalikesIn(text, posix.basename(path))) {
+    if ((await earlierText()).includes(secret)) continue;
+    places.push({ kind, line: text.slice(0, text.indexOf(secret)).split('\n').length });
+    if (places.length === PLACES_IN_A_FILE) break;
+  }
+  return places;
 }
 
 /** A secret of several lines may share some of them with what was there, as two private keys do. */
@@ -55,13 +65,8 @@ async function addsKnownSecret(text: string, earlier: string, redact: Redact): P
   return (await holdsKnownSecret(added.join('\n'), redact)) || !(await holdsKnownSecret(earlier, redact));
 }
 
-async function* newVersions(mirror: Mirror, { changes, lfsFiles }: Candidate) {
-  const files = changes.flatMap(({ path, content }) =>
-    content && content.mode !== SUBMODULE_MODE ? { path, id: content.id } : [],
-  );
-  const inLfs = new Map(lfsFiles.map((file) => [file.path, file]));
-  for await (const [file, stored] of mirror.read(files)) {
-    const lfsFile = inLfs.get(file.path);
+async function* newVersions(mirror: Mirror, candidate: Candidate) {
+  for await (const [{ lfsFile, ...file }, stored] of mirror.read(newContentIn(candidate))) {
     // An object that the sandbox did not have is on the remote already, or nowhere.
     const isHere = lfsFile && (await mirror.lfs.has(lfsFile));
     yield { ...file, bytes: isHere ? await buffer(mirror.lfs.read(lfsFile)) : stored };

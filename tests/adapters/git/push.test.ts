@@ -59,7 +59,7 @@ describe('pushing', () => {
   });
 
   it.each([
-    ['Commits must name a ticket', /rule/],
+    ['Commits must be signed off', /rule/],
     ['Commits must be signed', /`delivery.signing_key`/],
     ['GH013: Commits must have verified signatures.', /`delivery.signing_key`/],
     ['refusing to allow a GitHub App to create or update workflow', /`workflows` permission/],

@@ -101,5 +101,5 @@ it("covers the whole branch and none of the base's own changes, and counts what 
     { kind: 'changed_checks', path: 'ci/Dockerfile', details: [], more: 0 },
     { kind: 'changed_checks', path: 'run-tests.sh', details: [], more: 0 },
   ]);
-  expect([shown.length, more]).toEqual([16, 1]);
+  expect([shown.length, more]).toEqual([11, 6]);
 });

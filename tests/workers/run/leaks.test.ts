@@ -3,10 +3,12 @@ import { expect, it } from 'vitest';
 import { redactor } from '../../../support/redact.ts';
 import { leaksInFiles, leaksInNames } from '../../../workers/run/leaks.ts';
 import { holdsKnownSecret } from '../../../workers/run/secret-scan.ts';
+import { LFS_ATTRIBUTES, pointerTo } from '../../adapters/git/git-host.ts';
 import { createRepository } from '../../support/repository.ts';
 import { BRANCH, sourceOf } from './clones.ts';
 
 const SECRET = 'the "marker" of this test???>>>';
+const redact = redactor(() => [SECRET]);
 const base64 = (text, encoding = 'base64') => Buffer.from(text).toString(encoding);
 const token = () => `ghp_${randomBytes(18).toString('hex')}`;
 const privateKey = () =>
@@ -35,12 +37,7 @@ it.each([
   ['in wrapped base64', base64(SECRET).replace(/.{16}/g, '$&\r\n  ')],
   ['across two windows of a long text', ' '.repeat(256 * 1024 - 5) + SECRET],
 ])('finds a known secret %s', async (_name, text) => {
-  expect(
-    await holdsKnownSecret(
-      text,
-      redactor(() => [SECRET]),
-    ),
-  ).toBe(true);
+  expect(await holdsKnownSecret(text, redact)).toBe(true);
   expect(
     await holdsKnownSecret(
       text,
@@ -74,15 +71,20 @@ it('lets be what was there already, when its file is edited or moved', async () 
 });
 
 it("finds both kinds in new files' names and in the agent's words, and repeats neither", async () => {
-  const leaksIn = (path, words, before = null) =>
-    leaksInNames(
-      [{ path, before }],
-      words,
-      redactor(() => [SECRET]),
-    );
+  const leaksIn = (path, words, before = null) => leaksInNames([{ path, before }], words, redact);
   expect(await leaksIn(`a/${base64(SECRET)}.txt`, `Use ${token()}`)).toEqual([
     'The name of a new file',
     'What was given to `finish`',
   ]);
   expect(await leaksIn(token(), 'Done.', { id: 'a1' })).toEqual([]);
+});
+
+it('reads the content of an LFS file, and not its pointer', async () => {
+  const repository = createRepository(LFS_ATTRIBUTES);
+  repository.commit(BRANCH, { 'dump.bin': pointerTo(SECRET) });
+  const { mirror, baseSha, branchSha: tree } = await sourceOf(repository);
+  await mirror.lfs.add(Buffer.from(SECRET));
+  const [changes, lfsFiles] = [await mirror.changes(baseSha, tree), await mirror.lfs.filesIn(tree)];
+  const { leaks } = await leaksInFiles(mirror, { tree, parents: [baseSha], changes, lfsFiles }, redact);
+  expect(leaks).toEqual(['dump.bin']);
 });
