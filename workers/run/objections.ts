@@ -9,6 +9,7 @@ import { despiteOutages } from './outages.ts';
 import { fetchParts } from './parts.ts';
 import type { Bench } from './prepare.ts';
 import type { Run } from './run.ts';
+import { UNDELIVERABLE_EDITS } from './submodule-edits.ts';
 import type { CheckRecord } from './verify.ts';
 
 export type Objection = EntryOf<'rejected'>['data'];
@@ -43,8 +44,10 @@ export async function objectionToCommit(run: Run, bench: Bench, candidate: Candi
   return objection(message, nested.map(({ path }) => path).join('\n'), 'Remove them, or the .git inside them.');
 }
 
-/** Whoever clones the commit must be able to get its submodules and LFS files. */
-export async function objectionToParts(run: Run, { source }: Bench, { tree, parents }: Candidate) {
+/** Whoever clones the commit must get the submodules and LFS files that the agent had. */
+export async function objectionToParts(run: Run, { source, workspace }: Bench, { tree, parents }: Candidate) {
+  const edited = await workspace.editedSubmodules();
+  if (edited.length > 0) return objection(UNDELIVERABLE_EDITS.message, edited.join('\n'), UNDELIVERABLE_EDITS.remedy);
   try {
     await despiteOutages(run, () => fetchParts(source, tree, { parent: parents[0], signal: run.signal }));
     return null;

@@ -7,6 +7,12 @@ import { fetchParts } from './parts.ts';
 import { ignorePatterns, pathsIn, runGit } from './sandbox-git.ts';
 import type { Source } from './source.ts';
 
+export const UNDELIVERABLE_EDITS = {
+  message: 'Changes inside a submodule cannot be saved or delivered.',
+  remedy:
+    'Undo them with `git submodule update --force --recursive`, and remove new files. If the task needs them, `ask`. To move a submodule to another commit of its remote, check that out and `git add` the submodule.',
+};
+
 /** The submodules that have changed files in them, or are at a commit that is not staged. */
 export async function editedSubmodules(sandbox: Sandbox): Promise<string[]> {
   const changes = (await runGit(sandbox, UNSTAGED, {})).toString().matchAll(/:(\d+) (\d+) [^\0]+\0([^\0]+)\0/g);

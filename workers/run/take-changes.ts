@@ -6,6 +6,7 @@ import { clip } from '../../core/text/markdown.ts';
 import { isDiskFull } from '../../support/disk.ts';
 import { BROKEN_REPOSITORY } from './git-scripts.ts';
 import { GitScriptError } from './sandbox-git.ts';
+import { UNDELIVERABLE_EDITS } from './submodule-edits.ts';
 import type { LargeFile, Workspace } from './workspace.ts';
 
 const UNDONE = '[Its changes to files were undone: nothing may change until a person approves your plan.]';
@@ -34,10 +35,8 @@ function withOmissions(result: ToolResult, omitted: readonly LargeFile[]): ToolR
 
 function withSubmoduleEdits(result: ToolResult, edited: readonly string[]): ToolResult {
   if (edited.length === 0) return result;
-  const notice = `[Changes inside a submodule cannot be saved or delivered: ${clip(edited.join(', '), 1_000)}. You cannot finish until they are undone (\`git submodule update --force --recursive\`, and remove new files). If the task needs them, \`ask\`. To move a submodule to another commit of its remote, check that out and \`git add\` the submodule.]`;
-  return result.conclusion?.kind === 'finished'
-    ? withProblem(result, notice)
-    : { ...result, output: `${result.output}\n${notice}` };
+  const notice = `[${UNDELIVERABLE_EDITS.message} ${clip(edited.join(', '), 1_000)}: ${UNDELIVERABLE_EDITS.remedy}]`;
+  return { ...result, output: `${result.output}\n${notice}` };
 }
 
 /** Checkpoints what a tool call did to the files, and tells the agent of whatever could not be kept. */
