@@ -38,6 +38,7 @@ it.skipIf(!hasDocker || !hasPrograms('git-lfs'))(
       repository: app,
       repo: {
         url: host.urlOf('app').replace('//', `//${LOGIN.username}:${encodeURIComponent(LOGIN.password)}@`),
+        setup: 'git submodule update --init && cp logo.bin lib/built',
         checks: ['test "$(cat logo.bin new.bin lib/version)" = LogoNew2'],
       },
       settings: { sandbox: { kind: 'docker' } },
@@ -64,7 +65,7 @@ it.skipIf(!hasDocker || !hasPrograms('git-lfs'))(
     const { branch, verification } = await settles(world, issue, 'review', 3);
     expect(newsFor(world).slice(1)).toEqual([
       expect.stringContaining('Logo1 and no key'),
-      expect.stringContaining('inside a submodule cannot be saved or delivered: lib.'),
+      expect.stringMatching(/inside a submodule cannot be saved or delivered\. lib: .*or delivered\.\n\nlib\n/s),
       expect.stringMatching(/submodule lib cannot be fetched.*has no commit/),
     ]);
     expect([verification, git(app.path, 'rev-parse', `${branch}:lib`)]).toEqual(['passed', next]);
