@@ -66,7 +66,7 @@ async function createProject({ setup = NOTE, setupInputs = null, network = [], s
 describe.skipIf(!hasDocker)('a cached environment', () => {
   it("has what setup made and is at the current commit, with nothing of an agent's and no secret", async () => {
     const { repository, onBase, images } = await createProject({
-      setup: `${NOTE}; echo edited >>src/a; touch stray; git config --global user.name Setup`,
+      setup: `${NOTE}; echo edited >>src/a; touch stray; mkdir empty; git config --global user.name Setup`,
       setupInputs: ['lock'],
       sandbox: { env: { TOKEN: { ref: '$TOKEN' } } },
     });
@@ -80,7 +80,7 @@ describe.skipIf(!hasDocker)('a cached environment', () => {
     const { out, strays } = await onBase(
       `${RUNS}; git rev-parse HEAD; git status --short; ls | xargs; git config user.name`,
     );
-    expect(linesOf(out)).toEqual(['1', head, 'lock src stray', 'Setup']);
+    expect(linesOf(out)).toEqual(['1', head, 'empty lock src stray', 'Setup']);
     expect(strays).toEqual(['stray']);
   });
 
