@@ -29,7 +29,7 @@ export async function protectIgnoredFiles(checkout: string, addedPaths: readonly
 }
 
 /** Reads with the person's own settings. A folder that git cannot read gives nothing, and the push then says why. */
-async function look(path: string, args: readonly string[]): Promise<string> {
+export async function look(path: string, args: readonly string[]): Promise<string> {
   const call = { ...transferSetup(path, null), args, cwd: path, service: serviceAt(path), timeoutMs: TIMEOUT_MS };
   return (await runGit(call)).stdout;
 }
