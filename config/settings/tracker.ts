@@ -7,6 +7,8 @@ import type { Context } from './context.ts';
 
 type WrittenTracker = Written['tracker'];
 
+export const LINEAR_ENDPOINT = 'https://api.linear.app/graphql';
+
 /** Moving a card to one of these tells Drover to do something, so the column can mean nothing else. */
 const COMMANDING_ROLES: readonly Role[] = ['ready', 'merging', 'done', 'canceled'];
 
@@ -38,7 +40,7 @@ function linearProvider(provider: WrittenTracker['provider'], context: Context) 
       'Linear needs a team, a project_slug or both. Add "provider: { team: ENG }".',
     );
   }
-  const endpoint = provider.endpoint ?? 'https://api.linear.app/graphql';
+  const endpoint = provider.endpoint ?? LINEAR_ENDPOINT;
   return {
     kind: 'linear' as const,
     team: provider.team ?? null,

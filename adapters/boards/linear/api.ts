@@ -52,7 +52,7 @@ export class Rejection extends Refusal {
   }
 }
 
-class Unauthorized extends Misconfiguration {
+export class Unauthorized extends Misconfiguration {
   constructor() {
     super(
       'Linear does not accept the key in tracker.provider.api_key.',

@@ -11,8 +11,8 @@ export type Scope = Partial<Record<'team' | 'project' | 'assignee', { id: { eq: 
 
 const MOST_CHOICES_SHOWN = 40;
 
-const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
-const TEAMS = `
+export const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
+export const TEAMS = `
   query Teams($after: String) { page: teams(first: 250, after: $after) { nodes { id key name } ${PAGE_INFO} } }`;
 const PROJECTS = `
   query Projects($after: String) { page: projects(first: 250, after: $after) { nodes { id slugId url } ${PAGE_INFO} } }`;
