@@ -32,3 +32,8 @@ export function cost(usage: Usage): string {
   const tokens = plural(usage.inputTokens + usage.outputTokens, 'token');
   return usage.usd === null ? `${tokens} (the model's price is not known)` : `${dollars(usage.usd)} (${tokens})`;
 }
+
+/** What a person approves must hold nothing that they cannot see, such as a mark that reverses the text. */
+export function withNothingHidden(text: string): string {
+  return text.replace(/[^\P{C}\n\t]|[^\P{Z} ]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
+}

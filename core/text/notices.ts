@@ -8,7 +8,7 @@ import { isForAction } from '../run/permissions.ts';
 import type { Effect } from '../task/effect.ts';
 import type { Work } from '../task/task.ts';
 import { COMMAND_LIST } from './commands.ts';
-import { count, dollars, plural, shortSha, utcMinute } from './format.ts';
+import { count, dollars, plural, shortSha, utcMinute, withNothingHidden } from './format.ts';
 import { clip, codeBlock, codeSpan, inert, inertLine, inertQuote, paragraphs } from './markdown.ts';
 
 const AGENT_TEXT_LENGTH = 20_000;
@@ -55,11 +55,6 @@ export function planNotice(plan: string): string {
     agentText(plan),
     'Comment `@drover approve` to start the work. Any other reply revises the plan.',
   );
-}
-
-/** What a person approves must hold nothing that they cannot see, such as a mark that reverses the text. */
-export function withNothingHidden(text: string): string {
-  return text.replace(/[^\P{C}\n\t]|[^\P{Z} ]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 }
 
 function actionNotice({ action, subject }: ApprovalRequest): string {

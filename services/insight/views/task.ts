@@ -3,7 +3,7 @@ import { type Outcome, verificationOf } from '../../../core/run/outcome.ts';
 import type { Settings } from '../../../core/settings.ts';
 import { limitsOf } from '../../../core/task/choices.ts';
 import { isLive, type Task, type Wait } from '../../../core/task/task.ts';
-import { withNothingHidden } from '../../../core/text/notices.ts';
+import { withNothingHidden } from '../../../core/text/format.ts';
 import { standingOf } from '../../../core/text/standing.ts';
 import type { TaskPage, TaskSummary, TaskView } from '../schemas/task.ts';
 import { type KnownTask, loadKnown, type ViewParts } from './parts.ts';

@@ -1,7 +1,7 @@
 import './diff.css';
 import { type ComponentChildren, h } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { withNothingHidden } from '../../../../core/text/notices.ts';
+import { withNothingHidden } from '../../../../core/text/format.ts';
 import type { FileDiff } from '../../../api/contract.ts';
 import { count } from '../lib/format.ts';
 import { Icon } from '../ui/icon.tsx';

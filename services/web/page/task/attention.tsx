@@ -1,5 +1,5 @@
 import './task.css';
-import { withNothingHidden } from '../../../../core/text/notices.ts';
+import { withNothingHidden } from '../../../../core/text/format.ts';
 import type { TaskView } from '../../../api/contract.ts';
 import { command, useAttempt } from '../data/actions.ts';
 import { useResource } from '../data/resource.ts';
