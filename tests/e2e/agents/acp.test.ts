@@ -94,7 +94,7 @@ it('an agent that goes in circles is stopped, and a pause parks one at its next 
   const command = (name) => drover([name, '--workflow', world.workflowFile], { env: world.env });
   const [circles, pause] = [await world.readyFor('acp', 'Circles'), await world.readyFor('acp', 'Pause')];
   expect(await settles(world, circles, 'waiting')).toMatchObject({ reason_code: 'agent_stalled' });
-  expect(world.asked.Circles).toHaveLength(8);
+  expect((await noticesOnce(world, circles, 1))[0]).toContain('kept making the same call');
 
   await paused.reached;
   await command('pause');

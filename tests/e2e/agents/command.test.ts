@@ -9,6 +9,8 @@ const shell = (command, kind = 'command') => ({ kind, command });
 
 it('any program can be the agent, and one that fails says why', async () => {
   const hello = '{"id":1,"result":{"protocolVersion":2}}';
+  const request =
+    '{"id":9,"method":"session/request_permission","params":{"toolCall":{"toolCallId":"a"},"options":[]}}';
   const failing = {
     crashes: [shell('touch kept.txt; echo Half way; echo Boom >&2; exit 3'), /exit status 3.*Half way\nBoom/s],
     missing: [
@@ -16,6 +18,7 @@ it('any program can be the agent, and one that fails says why', async () => {
       /could not be started.*no-such-agent.*agent\.command|agent\.command.*no-such-agent/s,
     ],
     floods: [shell('head -c 17000000 /dev/zero', 'acp'), /a line of more than 16 MiB/],
+    hoards: [shell(`yes '${request}' | head -n 5000; cat >/dev/null`, 'acp'), /too many calls open/],
     newer: [shell(`read line; echo '${hello}'; cat >/dev/null`, 'acp'), /speaks version 2 of ACP/],
   };
   const agents = Object.fromEntries(Object.entries(failing).map(([name, [agent]]) => [name, agent]));

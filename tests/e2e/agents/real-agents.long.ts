@@ -107,7 +107,7 @@ describe.skipIf(!hasDocker || !hasAgents)('the real Codex, Claude Code and OpenC
     world.configure({
       sandbox: { kind: 'docker' },
       agents: mapAgents((_, kind) => ({ kind, model: kind })),
-      models: mapAgents(({ api }, name) => ({ ...provider, name: `for-${name}`, api })),
+      models: mapAgents(({ api }, name) => ({ ...provider, name: `for-${name}`, api, context_window: 200_000 })),
       mcp: { words: { command: 'node words.js' } },
       permissions: { commands: { 'touch *': 'deny', 'tee *': 'ask' } },
     });

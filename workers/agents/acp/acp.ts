@@ -120,12 +120,12 @@ export function acpAdapter(preset: Preset): Adapter {
       if (preset.mode) await rpc.request('session/set_mode', { sessionId, modeId: preset.mode }, z.unknown());
 
       const answers: Promise<{ stopReason: string }>[] = [];
-      const send = async (letter: Letter) => {
+      const send = (letter: Letter) => {
         const answer = rpc.request('session/prompt', { sessionId, prompt: promptOf(letter, can) }, promptAnswer);
         answer.catch(() => {});
         answers.push(answer);
       };
-      const steerByExtension = async (letter: Letter) => {
+      const steerByExtension = (letter: Letter) => {
         const params = { sessionId, prompt: promptOf(letter, can), _meta: ONLY_DURING_A_TURN };
         rpc.request('_session/steering', params, z.unknown()).catch(() => {});
       };
@@ -136,7 +136,7 @@ export function acpAdapter(preset: Preset): Adapter {
         sessionId: can.sessionCapabilities?.resume || can.loadSession ? sessionId : null,
         async prompt(letter) {
           report.isLive = true;
-          await send({ ...letter, text: paragraphs(guidance, letter.text) });
+          send({ ...letter, text: paragraphs(guidance, letter.text) });
           // The list grows with each letter that joins the turn.
           for (const answer of answers) {
             const { stopReason } = await answer;

@@ -2,10 +2,9 @@
 
 import { z } from 'zod';
 import type { ToolResult } from '../../../core/run/journal.ts';
-import { AgentError, type OwnCall, type Stage } from '../external/adapter.ts';
+import type { OwnCall, Stage } from '../external/adapter.ts';
+import { OpenCalls } from '../external/open-calls.ts';
 import { SERVER_NAME } from '../external/tool-server.ts';
-
-const MOST_OPEN_CALLS = 256;
 
 /** By ACP's `kind`. A tool of any other kind keeps its own name, in lower case. */
 const TOOLS = new Map([
@@ -55,7 +54,7 @@ function isPresent(value: unknown): boolean {
 
 export class ToolCalls {
   readonly #stage: Stage;
-  readonly #open = new Map<string, Update>();
+  readonly #open = new OpenCalls<Update>();
 
   constructor(stage: Stage) {
     this.#stage = stage;
@@ -80,9 +79,7 @@ export class ToolCalls {
     const known = this.#open.get(update.toolCallId);
     const news = Object.fromEntries(Object.entries(update).filter(([, value]) => isPresent(value)));
     const merged = { ...update, ...known, ...news, name: update.name ?? known?.name ?? update.title };
-    if (this.#open.set(update.toolCallId, merged).size > MOST_OPEN_CALLS) {
-      throw new AgentError('began too many tool calls at once');
-    }
+    this.#open.set(update.toolCallId, merged);
     return merged;
   }
 

@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { type Adapter, AgentError, type Letter, type OwnCall, type Stage } from '../external/adapter.ts';
 import { type Handlers, JsonRpc, read } from '../external/json-rpc.ts';
+import { OpenCalls } from '../external/open-calls.ts';
 import { codexConfig, KEY_VARIABLE } from './config.ts';
 import { callOf, commandCall, item, resultOf } from './items.ts';
 
@@ -32,7 +33,7 @@ class Report {
   onEnd: (turn: z.infer<typeof turnEnd>['turn']) => void = () => {};
   readonly #stage: Stage;
   /** A request to approve a patch only names it. */
-  readonly #begun = new Map<string, OwnCall>();
+  readonly #begun = new OpenCalls<OwnCall>();
 
   constructor(stage: Stage) {
     this.#stage = stage;
@@ -117,9 +118,9 @@ export const codex: Adapter = {
         if (status !== 'completed') throw new AgentError(`gave up its turn: ${error?.message ?? status}`);
         return report.lastWords;
       },
-      async steer(letter) {
+      steer(letter) {
         const input = inputOf(letter);
-        await started
+        started
           ?.then(({ turn }) => rpc.request('turn/steer', { threadId, expectedTurnId: turn.id, input }, z.unknown()))
           .catch(() => {});
       },

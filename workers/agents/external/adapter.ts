@@ -27,10 +27,10 @@ export interface ModelAccess extends Pick<ModelSettings, 'name' | 'api' | 'conte
   key: string;
 }
 
-/** What the driver does for an adapter during one turn. Once the turn is over, its promises may never settle. */
+/** What the driver does for an adapter during one turn. Once the turn is over, it answers only when the program has gone. */
 export interface Stage {
   readonly sandbox: Sandbox;
-  /** An empty folder for the agent's own files, outside the workspace, but for `Adapter.memory`. */
+  /** For the agent's own files, outside the workspace. It holds nothing but `Adapter.memory`. */
   readonly folder: string;
   readonly guidance: string;
   readonly model: ModelAccess;
@@ -56,8 +56,8 @@ export interface Dialogue {
   readonly sessionId: string | null;
   /** Resolves with the agent's last words when it ends its turn. */
   prompt(letter: Letter): Promise<string>;
-  /** Hands a letter to the turn in progress. Never rejects: the driver sees for itself whether it was read. */
-  steer?(letter: Letter): Promise<void>;
+  /** Hands a letter to the turn in progress. The driver sees for itself whether it was read. */
+  steer?(letter: Letter): void;
   /** For an agent that does not report its steps. The model is called once this is done. */
   beforeModelCall?(): Promise<void>;
 }

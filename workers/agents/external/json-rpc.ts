@@ -2,11 +2,11 @@ import type { Readable } from 'node:stream';
 import { z } from 'zod';
 import type { SandboxProcess } from '../../../core/ports/sandbox.ts';
 import { AgentError, ProgramEnded } from './adapter.ts';
+import { OpenCalls } from './open-calls.ts';
 
 const MIB = 2 ** 20;
 const LONGEST_LINE = 16 * MIB;
 const MOST_UNREAD = 128 * MIB;
-const MOST_OPEN_REQUESTS = 128;
 const NO_SUCH_METHOD = { code: -32601, message: 'Drover does not offer this.' };
 
 const message = z.object({
@@ -61,9 +61,9 @@ export class JsonRpc {
   readonly #program: SandboxProcess;
   readonly #handlers: Handlers;
   readonly #awaited = new Map<unknown, (reply: Message) => void>();
+  readonly #unanswered = new OpenCalls<object>();
   #break: (error: unknown) => void = () => {};
   #nextId = 1;
-  #openRequests = 0;
 
   constructor(program: SandboxProcess, handlers: Handlers) {
     this.#program = program;
@@ -80,6 +80,7 @@ export class JsonRpc {
     const replied = new Promise<Message>((resolve) => this.#awaited.set(id, resolve));
     this.#send({ id, method, params });
     const reply = await Promise.race([replied, this.broken]);
+    this.#awaited.delete(id);
     if (!reply.error) return read(result, reply.result);
     const detail = reply.error.data ? ` ${JSON.stringify(reply.error.data)}` : '';
     throw new AgentError(`refused ${method}: ${reply.error.message}${detail}`);
@@ -106,9 +107,10 @@ export class JsonRpc {
   async #answer(id: string | number, method: string, params: unknown): Promise<void> {
     const { requests } = this.#handlers;
     if (!Object.hasOwn(requests, method)) return this.#send({ id, error: NO_SUCH_METHOD });
-    if (++this.#openRequests > MOST_OPEN_REQUESTS) throw new AgentError('made too many requests at once');
+    const request = { id, params };
+    this.#unanswered.set(request, request);
     this.#send({ id, result: await requests[method]?.(params) });
-    this.#openRequests -= 1;
+    this.#unanswered.delete(request);
   }
 
   #send(fields: object): void {

@@ -2,17 +2,24 @@ import { randomUUID } from 'node:crypto';
 import type { AgentSession, Halt } from '../../../core/ports/agent.ts';
 import type { Clock } from '../../../core/ports/clock.ts';
 import type { Conclusion, ToolResult } from '../../../core/run/journal.ts';
+import { failed } from '../../../core/run/outcome.ts';
 import { clip } from '../../../core/text/markdown.ts';
 import { latestStretch, nudgeIfCircling } from '../builtin/stalls.ts';
 import type { OwnCall } from './adapter.ts';
 import { END_OF_TURN } from './recap.ts';
 
-const ID_LENGTH = 200;
+const NAME_LENGTH = 200;
 const RECORDED_LENGTH = 30_000;
+/** A request is no step, but it may be recorded. */
+const REQUESTS_PER_STEP = 4;
 const READING = ['read', 'search'];
 const EDITING = ['write', 'edit', 'apply_patch'];
 
 const NOT_YET = 'Nothing was changed: no file may change until a person approves your plan. Propose it with `finish`.';
+
+function withShortNames(call: OwnCall): OwnCall {
+  return { ...call, id: call.id.slice(0, NAME_LENGTH), tool: call.tool.slice(0, NAME_LENGTH) };
+}
 
 /** Judges and records the calls of the agent's own tools. Their results are the agent's, so Drover's say is an aside. */
 export class OwnCalls {
@@ -20,20 +27,24 @@ export class OwnCalls {
   readonly #session: AgentSession;
   readonly #clock: Clock;
   readonly #startedAt = new Map<string, number>();
-  #recorded: Promise<unknown> = Promise.resolve();
   #lastRemark = '';
+  #requests = 0;
 
   constructor(session: AgentSession, clock: Clock) {
     this.#session = session;
     this.#clock = clock;
   }
 
-  async permit({ id, tool, input, command }: OwnCall): Promise<boolean | Halt> {
+  async permit(call: OwnCall): Promise<boolean | Halt> {
+    const { id, tool, input, command } = withShortNames(call);
     const session = this.#session;
+    if (++this.#requests > REQUESTS_PER_STEP * session.spec.limits.runSteps) {
+      return failed('agent_failed', 'The agent kept asking for permission without acting.', 'The work is kept.');
+    }
     const permit =
       session.spec.purpose === 'plan' && EDITING.includes(tool)
         ? ({ kind: 'denied', reason: NOT_YET } as const)
-        : await session.permit({ callId: id.slice(0, ID_LENGTH), tool: tool.slice(0, ID_LENGTH), input, command });
+        : await session.permit({ callId: id, tool, input, command });
     if (permit.kind === 'needs_approval') return permit;
     if (permit.kind === 'denied') await session.remind(permit.reason);
     else this.#startedAt.set(id, this.#clock.awake());
@@ -42,16 +53,11 @@ export class OwnCalls {
   }
 
   /** A call that was not asked about is taken to have lasted `otherwiseMs`. */
-  record(call: OwnCall, result: ToolResult, otherwiseMs: number): Promise<void> {
+  record(reported: OwnCall, result: ToolResult, otherwiseMs: number): Promise<void> {
+    const call = withShortNames(reported);
     const startedAt = this.#startedAt.get(call.id);
     this.#startedAt.delete(call.id);
-    const recording = this.#record(
-      call,
-      result,
-      startedAt === undefined ? otherwiseMs : this.#clock.awake() - startedAt,
-    );
-    this.#recorded = recording;
-    return recording;
+    return this.#record(call, result, startedAt === undefined ? otherwiseMs : this.#clock.awake() - startedAt);
   }
 
   /** The limit that the run has reached, or the circle that the agent is stuck in. */
@@ -68,15 +74,10 @@ export class OwnCalls {
     return this.#record(call, { output: 'The program has stopped.', isError: false, conclusion }, ms);
   }
 
-  /** Resolves once every call that has been reported is in the journal. */
-  async settled(): Promise<void> {
-    await this.#recorded;
-  }
-
   async #record({ id, tool, input }: OwnCall, result: ToolResult, ms: number): Promise<void> {
     const session = this.#session;
     const json = clip(JSON.stringify(input), RECORDED_LENGTH);
-    const call = { id: id.slice(0, ID_LENGTH), name: tool.slice(0, ID_LENGTH), arguments: json };
+    const call = { id, name: tool, arguments: json };
     const output = clip(result.output, RECORDED_LENGTH);
     const saved = await session.recordTool(call, READING.includes(tool), { ...result, output }, ms);
     const remark = saved.output.slice(output.length).trim();

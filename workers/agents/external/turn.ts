@@ -52,6 +52,7 @@ export class Turn {
   readonly #parts: TurnParts;
   readonly #ending = new Ending<End>();
   #dialogue: Dialogue | null = null;
+  #recording: Promise<void> = Promise.resolve();
 
   constructor(parts: TurnParts) {
     const { session, memory, tools, provider, clock } = parts;
@@ -118,7 +119,10 @@ export class Turn {
         this.program.printed(output);
       },
       permit: (call) => this.#ending.answer(() => this.#permit(call), false),
-      record: (call, result) => this.#ending.track(() => this.#record(call, result)),
+      record: (call, result) => {
+        this.#recording = this.#ending.track(() => this.#record(call, result));
+        return this.#recording;
+      },
     };
   }
 
@@ -128,7 +132,8 @@ export class Turn {
     const body = await request.text();
     this.mail.noticeIn(body);
     if (body) await this.#dialogue?.beforeModelCall?.();
-    await this.ownCalls.settled();
+    await this.#recording;
+    if (this.#ending.isOver) return;
     await this.#parts.memory.calling(this.mail.known);
     const response = this.#ending.isOver ? undefined : await this.model.pass(request, body);
     return this.#ending.isOver ? undefined : response;
@@ -166,7 +171,7 @@ export class Turn {
   async #steer(): Promise<void> {
     const steer = this.tools.conclusion ? undefined : this.#dialogue?.steer;
     const letter = steer && (await this.mail.unsent());
-    if (letter) await steer(letter);
+    if (letter) steer(letter);
   }
 
   #haltIf(halt: Halt | null): undefined {
