@@ -112,6 +112,9 @@ export function peopleOf(workspace) {
 
     /** `columns` maps each name to a state type, and defaults to ENG's. */
     addTeam: (key, name, columns) => workspace.addTeam(key, name, columns),
+    /** In the form that `addTeam` takes. */
+    columns: (team = 'ENG') =>
+      Object.fromEntries(workspace.states.filter((it) => it.team === teamWith(team)).map((it) => [it.name, it.type])),
     addColumn: (team, name, type) => workspace.addState(teamWith(team), name, type),
     renameColumn(team, from, to) {
       stateOf(teamWith(team), from).name = to;

@@ -2,6 +2,7 @@ import { allowOnly, conflict, invalidInput, linearError, notFound, Unimplemented
 import { commentFilter, connection, issueFilter, stateFilter } from './lists.ts';
 
 const UUID_V4 = /^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$/;
+const CREATABLE_STATE_TYPES = ['backlog', 'unstarted', 'started', 'completed', 'canceled'];
 
 /** Where graphql's own resolver would answer null for a field that a view lacks, this one fails. */
 export function resolveField(view, args, _context, { parentType, fieldName }) {
@@ -76,6 +77,15 @@ export function rootOf(workspace, viewer) {
       if (state.team.id !== teamId) throw invalidInput('The state belongs to another team');
       const project = workspace.projects.find((each) => each.id === projectId) ?? null;
       return { issue: issueView(workspace.addIssue(state, asViewer(), { id, project, ...text })) };
+    }),
+
+    workflowStateCreate: mutation(['id', 'teamId', 'name', 'type', 'color'], ({ id, teamId, name, type }) => {
+      checkNewId('WorkflowState', id, false);
+      const team = workspace.teams.find((each) => each.id === teamId) ?? fail(notFound('Team'));
+      if (!CREATABLE_STATE_TYPES.includes(type)) throw invalidInput('Argument Validation Error');
+      const isTaken = workspace.states.some((each) => each.team === team && each.name === name);
+      if (isTaken) throw invalidInput('The team already has a state with this name');
+      workspace.addState(team, name, type);
     }),
 
     commentCreate: mutation(['id', 'issueId', 'body'], ({ id, issueId, body }) => {

@@ -58,7 +58,7 @@ export class Workspace {
   }
 
   addState(team, name, type) {
-    this.states.push(this.record({ team, name, type }));
+    this.states.push(this.record({ team, name, type, position: this.states.length }));
   }
 
   addProject(name, teams) {

@@ -1,0 +1,47 @@
+import { readFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Checkouts } from '../../core/ports/checkouts.ts';
+import { look } from './checkout.ts';
+import { records } from './notation.ts';
+
+const USUAL_BASES = ['main', 'master', 'trunk'];
+
+export const hostCheckouts: Checkouts = {
+  async at(folder) {
+    const root = await line(folder, 'rev-parse', '--show-toplevel');
+    if (root === null) return null;
+    const remotes = (await line(root, 'remote'))?.split('\n') ?? [];
+    const remote = remotes.includes('origin') ? 'origin' : remotes[0];
+    const remoteHead = remote && (await line(root, 'symbolic-ref', '--quiet', `refs/remotes/${remote}/HEAD`));
+    const branches = (await line(root, 'for-each-ref', '--format=%(refname:strip=2)', 'refs/heads'))?.split('\n');
+    const paths = records(await look(root, ['ls-files', '-z']));
+    const tracked = new Set(paths);
+    return {
+      root,
+      remoteUrl: remote ? await line(root, 'remote', 'get-url', '--', remote) : null,
+      remoteBase: remoteHead ? remoteHead.slice(`refs/remotes/${remote}/`.length) : null,
+      localBase: USUAL_BASES.find((name) => branches?.includes(name)) ?? (await line(root, 'branch', '--show-current')),
+      paths,
+      read: (path) => (tracked.has(path) ? textOf(join(root, path)) : ''),
+    };
+  },
+
+  async standingOf(file) {
+    const [folder, name] = [dirname(resolve(file)), basename(file)];
+    if (await line(folder, 'ls-files', '--', name)) return 'tracked';
+    return (await line(folder, 'check-ignore', '--', name)) ? 'ignored' : 'untracked';
+  },
+};
+
+async function line(folder: string, ...args: string[]): Promise<string | null> {
+  return (await look(folder, args)).replace(/\n$/, '') || null;
+}
+
+/** A tracked file may have been deleted since, or lie outside a sparse checkout. */
+function textOf(path: string): string {
+  try {
+    return new TextDecoder().decode(readFileSync(path));
+  } catch {
+    return '';
+  }
+}

@@ -1,0 +1,30 @@
+import type { Columns } from '../../../core/issue.ts';
+
+/** What the command line has settled, and is therefore not asked. */
+export interface Given {
+  workflow: string;
+  force?: boolean;
+  tracker?: 'local' | 'linear';
+  team?: string;
+  ready?: string;
+  createColumns?: boolean;
+  endpoint?: string;
+  repo?: string;
+  base?: string;
+  image?: string;
+  setup?: string[];
+  check?: string[];
+  model?: string;
+}
+
+export interface RepoAnswers {
+  url: string;
+  base: string | null;
+  image: string | null;
+  setup: string[];
+  setupInputs: string[] | null;
+  checks: string[];
+}
+
+export type BoardAnswers =
+  { kind: 'local'; columns: Columns } | { kind: 'linear'; team: string; endpoint?: string; columns: Columns };
