@@ -35,7 +35,11 @@ export const attended: Dialogue = {
   },
   confirm: (question, initialValue) => answer(clack.confirm({ message: printable(question), initialValue })),
   ask: async (message, initialValue) => (await answer(clack.text({ message, initialValue }))).trim(),
-  askSecret: async (message) => ((await answer(clack.password({ message }))) ?? '').trim(),
+  async askSecret(question) {
+    // Unlike the other prompts, this one draws no margin beside a second line.
+    const message = question.replaceAll('\n', `\n${styled('gray', clack.S_BAR)}  `);
+    return ((await answer(clack.password({ message }))) ?? '').trim();
+  },
   show: (title, text) => clack.log.step(`${styled('bold', title)}\n${printable(text).replace(/^ {2}/gm, '')}`),
   tell: (text) => clack.log.info(printable(text)),
   warn: (text) => clack.log.warn(printable(text)),

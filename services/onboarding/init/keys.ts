@@ -50,7 +50,7 @@ export class Keys {
   async ask(name: string): Promise<string | undefined> {
     this.#asked.add(name);
     for (;;) {
-      const key = await this.#dialogue.askSecret(`Paste ${name}, or press Enter to skip\n${KEY_SOURCES[name]}`);
+      const key = await this.#dialogue.askSecret(`Paste ${name}, or press Enter to skip\nFrom ${KEY_SOURCES[name]}`);
       if (key === '') return undefined;
       if (/^[\w.~+/=:-]+$/.test(key)) {
         this.#typed.set(name, key);

@@ -3,9 +3,9 @@ import type { Environment } from '../../../config/environment.ts';
 import { BUILT_IN_COLUMNS } from '../../../core/issue.ts';
 import type { BoardAnswers, RepoAnswers } from './answers.ts';
 
-const HEADING = `# Drover's settings. "drover check" validates them, and "drover doctor" tries them.
+const HEADING = `# "drover check" validates these settings, and "drover doctor" tries them.
 # Keys come from the environment, or from a .env beside this file.
-# The agent is given the issue. To word its task yourself, write a prompt below the last ---.`;
+# To word the agent's task yourself, write a prompt below the last ---.`;
 
 const COMMENTS: [path: (string | number)[], comment: string][] = [
   [['tracker', 'columns', 'ready'], 'Every issue in this column gets an agent.'],
