@@ -75,6 +75,12 @@ export type AgentEvent =
       data: Threaded & { code: 'input_truncated' | 'summary_failed' | 'sub_agent_failed'; text: string };
     };
 
+/** What a step did to the files, as `git diff` prints it. It is for people, and no model is shown it. */
+export interface StepDiff {
+  patch: string;
+  truncated: boolean;
+}
+
 export type JournalEvent =
   | AgentEvent
   /** A sandbox is ready. `hosts` are those that setup used. A second one in a run means that the run resumed. */
@@ -100,10 +106,11 @@ export type JournalEvent =
     }
   /** The tool call in flight is about to connect to a host, so it must not be run again if it is cut short. */
   | { type: 'reached_out'; data: Threaded & { host: string } }
-  /** It has `arguments` only if no model call in the journal has them, and `tree` if it changed the workspace. */
+  /** It has `arguments` only if no model call in the journal has them, and `tree` and `diff` if it changed the workspace. */
   | {
       type: 'tool_call';
-      data: ToolResult & Threaded & { callId: string; name: string; arguments?: string; ms: number; tree?: string };
+      data: ToolResult &
+        Threaded & { callId: string; name: string; arguments?: string; ms: number; tree?: string; diff?: StepDiff };
     }
   /** The hosts that a step, or a command of the operator's, has tried. */
   | { type: 'network'; data: NetworkUse & { by: 'agent' | 'setup' | 'checks' } }

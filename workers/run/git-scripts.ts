@@ -16,7 +16,8 @@ export const UNPACK = 'git unpack-objects -q';
 
 /**
  * Prints the tree, the head and the merge head on a line. If they are not `$KNOWN`, a second line has a new commit
- * of the tree. Standard input has pathspecs for what to take. The agent's own index and branch are left as they are.
+ * of the tree, and the rest is the first `$DIFF_BYTES` of its difference from `$TREE`. Standard input has pathspecs
+ * for what to take. The agent's own index and branch are left as they are.
  */
 export const SNAPSHOT = `
 head=$(git rev-parse --verify HEAD) && git cat-file -e "$START" || exit ${BROKEN_REPOSITORY}
@@ -31,7 +32,8 @@ echo "$tree $head $merge"
 ${COMMIT_NEW_OBJECTS}
 snapshot=$(git commit-tree -p "$head" \${merge:+-p "$merge"} -p "$START" -m checkpoint \${objects:+-p "$objects" -m "$objects"} "$tree" 2>/dev/null)
 git update-ref refs/drover/checkpoint "$snapshot"
-echo "$snapshot"`;
+echo "$snapshot"
+git -c core.bigFileThreshold=2m -c core.quotePath=false diff-tree -r -p -M -l200 "$TREE" "$tree" 2>/dev/null | head -c "$DIFF_BYTES" || true`;
 
 /** Prints each changed file of more than a MiB, after `tracked:` or `new:`. */
 export const LARGE_FILES = `

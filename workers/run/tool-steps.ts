@@ -4,6 +4,7 @@ import { isStep, type JournalEntry, type JournalEvent, type ToolResult } from '.
 import { UNKNOWN_OUTCOME } from '../../core/text/notes.ts';
 import { takeNetworkUse } from './network.ts';
 import type { Run } from './run.ts';
+import { stepDiff } from './step-diff.ts';
 import { type Taken, takeChanges } from './take-changes.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -96,7 +97,8 @@ export class ToolSteps {
     );
     const identity = { callId: call.id, name: call.name, ...(!isKnown && { arguments: call.arguments }) };
     const tree = write?.checkpoint?.state.tree;
-    const data = { ...result, ...identity, ms: clock.awake() - startedAt, tree, thread: this.thread };
+    const diff = tree === undefined ? undefined : stepDiff(this.workspace.lastDiff, redact);
+    const data = { ...result, ...identity, ms: clock.awake() - startedAt, tree, diff, thread: this.thread };
     this.noted = null;
     await recorder.write({ ...write, events: [...network.events, { type: 'tool_call', data }] });
 

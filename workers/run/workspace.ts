@@ -7,10 +7,11 @@ import * as scripts from './git-scripts.ts';
 import { PRINT_OBJECT, RESTORE_NEW_OBJECTS } from './lfs-scripts.ts';
 import { ignorePatterns, MAX_PACK_BYTES, pathsIn, runGit, supply, TooLarge } from './sandbox-git.ts';
 import type { Source } from './source.ts';
+import { DIFF_BYTES } from './step-diff.ts';
 import { disownInSubmodules, editedSubmodules } from './submodule-edits.ts';
 
 const ID = '[0-9a-f]{40}';
-const SNAPSHOT_OUTPUT = new RegExp(`^(${ID}) (${ID}) (${ID})?\\n(?:(${ID})\\n)?$`);
+const SNAPSHOT_OUTPUT = new RegExp(`^(${ID}) (${ID}) (${ID})?\\n(?:(${ID})\\n(.*))?$`, 's');
 
 /** The cap on all tasks' checkpoints together. Past it, a task still has room for ordinary edits. */
 const ROOM_FOR_ALL = 1024 * 2 ** 20;
@@ -31,6 +32,7 @@ export class Workspace {
   private saved: Checkpoint;
   private room = MAX_PACK_BYTES;
   private leftOut: LargeFile[] = [];
+  private printedDiff = '';
   private hasSubmodules: boolean | undefined;
 
   private constructor(sandbox: Sandbox, source: Source, state: Checkpoint) {
@@ -126,6 +128,11 @@ export class Workspace {
     return this.leftOut;
   }
 
+  /** How the checkpoint that was just taken differs from the one before, for `stepDiff`. */
+  get lastDiff(): string {
+    return this.printedDiff;
+  }
+
   /** What to save, with the step that caused it, if the workspace has changed. Throws a `GitScriptError`. */
   async checkpoint(change?: Change): Promise<RunWrite> {
     // Packing large files only to find that they still do not fit would slow every step.
@@ -181,9 +188,11 @@ export class Workspace {
   private async snapshot(from: Checkpoint, { evenIfSame = false } = {}): Promise<Checkpoint | null> {
     const known = evenIfSame ? '' : `${from.tree} ${from.head} ${from.mergeHead ?? ''}`;
     const pathspecs = ['.', ...this.leftOut.map(({ path }) => `:(exclude,literal)${path}`)].join('\0');
-    const output = await this.git(scripts.SNAPSHOT, { KNOWN: known, START: from.start }, Buffer.from(pathspecs));
-    const [, tree, head, mergeHead = null, snapshot] = SNAPSHOT_OUTPUT.exec(output.toString()) ?? [];
+    const env = { KNOWN: known, START: from.start, DIFF_BYTES: String(DIFF_BYTES + 1) };
+    const output = await this.git(scripts.SNAPSHOT, env, Buffer.from(pathspecs));
+    const [, tree, head, mergeHead = null, snapshot, diff = ''] = SNAPSHOT_OUTPUT.exec(output.toString()) ?? [];
     if (!tree || !head) throw new SandboxLost('Git in the sandbox gave an answer that makes no sense.');
+    this.printedDiff = diff;
     return snapshot ? { ...from, snapshot, tree, head, mergeHead } : null;
   }
 
