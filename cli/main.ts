@@ -56,6 +56,28 @@ async function run(argv: string[]): Promise<number> {
       status = await (await import('./commands/demo.ts')).demo(options);
     });
 
+  program
+    .command('init')
+    .description('write a workflow for this repository, asking about whatever the flags leave open')
+    .option('--workflow <file>', 'the file to write', 'WORKFLOW.md')
+    .option('-y, --yes', 'ask nothing, and take what was detected; as when there is no terminal')
+    .option('--force', 'replace the file if it exists')
+    .addOption(new Option('--tracker <kind>', 'the board (default: linear with --team)').choices(['local', 'linear']))
+    .option('--team <key>', "the Linear team's key or name")
+    .option('--ready <column>', 'the column that starts work')
+    .option('--create-columns', 'create the columns that the team lacks')
+    .option('--endpoint <url>', "the board's API, if it is not at the usual address")
+    .option('--repo <url>', 'a git URL or a folder (default: the remote, else this folder)')
+    .option('--base <branch>', 'the branch that work starts from')
+    .option('--image <name>', "the sandbox's image, or the path of a Dockerfile")
+    .option('--setup <command>', 'installs the dependencies, without root; may be repeated', collect)
+    .option('--check <command>', 'must pass before a pull request is opened; may be repeated', collect)
+    .option('--model <name>', 'a model at OpenAI, or at OPENAI_BASE_URL')
+    .addHelpText('after', examples('drover init', 'drover init --yes --team ENG --create-columns --check "make test"'))
+    .action(async (options) => {
+      status = await (await import('./commands/init.ts')).init(options);
+    });
+
   command(program, 'check [file]', 'validate a workflow, offline and with no secrets')
     .option('--json', 'print the result as JSON')
     .action(async (file, options) => {
