@@ -55,6 +55,12 @@ export interface Person {
   standing: 'operator' | 'member' | 'bot' | 'outsider';
 }
 
+/** Whom a service takes Drover for. */
+export interface Account {
+  name: string;
+  isApp: boolean;
+}
+
 export const OPERATOR: Person = { name: 'operator', handles: [], standing: 'operator' };
 
 /** A comment on an issue by anyone but Drover. */

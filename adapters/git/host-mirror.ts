@@ -88,6 +88,14 @@ export class HostMirror implements Mirror {
     return this.#transfers.push({ branch, commit, expected, signal });
   }
 
+  rehearsePush(branch: string, commit: string, signal?: AbortSignal): Promise<void> {
+    return this.#transfers.rehearse({ branch, commit, expected: null, signal });
+  }
+
+  deleteBranch(branch: string, commit: string): Promise<boolean> {
+    return this.#transfers.delete(branch, commit);
+  }
+
   pack(want: readonly string[], have: readonly string[]): AsyncIterable<Uint8Array> {
     return createPack(this.#repository, want, have);
   }

@@ -82,6 +82,15 @@ export class Transfers {
     return this.#repository.withLock('checkout', () => this.#upload(push, receiver('updateInstead')), push.signal);
   }
 
+  async rehearse(push: Push): Promise<void> {
+    await this.#upload(push, ['--dry-run']);
+  }
+
+  async delete(branch: string, expected: string): Promise<boolean> {
+    await this.#upload({ branch, commit: null, expected, signal: undefined }, []);
+    return !(await this.#heads()).has(branch);
+  }
+
   async #fetchAllRefs(signal?: AbortSignal): Promise<Map<string, string>> {
     const listing = await this.#list(['--heads', '--tags', '--refs', '--', this.#remote.url], signal);
     const refs = new Map(Array.from(listing.matchAll(/^(\w+)\t([^\n]+)/gm), ([, id = '', ref = '']) => [ref, id]));
@@ -132,13 +141,26 @@ export class Transfers {
     if (result.status !== 0) throw transferFailure(url, redact(result.stderr));
   }
 
-  async #upload({ branch, commit, expected, signal }: Push, options: readonly string[]): Promise<'pushed' | 'moved'> {
+  /** A null `commit` deletes the branch. */
+  async #upload(
+    { branch, commit, expected, signal }: Omit<Push, 'commit'> & { commit: string | null },
+    options: readonly string[],
+  ): Promise<'pushed' | 'moved'> {
     const { url } = this.#remote;
     const ref = `refs/heads/${branch}`;
     const lease = `--force-with-lease=${ref}:${expected === null ? '' : objectId(expected)}`;
     const only = ['--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
     const { result, redact } = await this.#run({
-      args: ['push', '--porcelain', lease, ...only, ...options, '--', url, `${objectId(commit)}:${ref}`],
+      args: [
+        'push',
+        '--porcelain',
+        lease,
+        ...only,
+        ...options,
+        '--',
+        url,
+        `${commit === null ? '' : objectId(commit)}:${ref}`,
+      ],
       timeoutMs: TRANSFER_TIMEOUT_MS,
       signal,
     });

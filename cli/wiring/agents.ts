@@ -2,7 +2,7 @@ import type { Agent } from '../../core/ports/agent.ts';
 import type { AgentSettings, ModelSettings } from '../../core/settings.ts';
 import { builtInAgent } from '../../workers/agents/builtin/agent.ts';
 import { pinnedProgram } from '../../workers/agents/external/install.ts';
-import type { Base } from './base.ts';
+import type { Ground } from './base.ts';
 
 const ADAPTERS = {
   codex: async () => (await import('../../workers/agents/codex/codex.ts')).codex,
@@ -12,7 +12,7 @@ const ADAPTERS = {
   command: async () => (await import('../../workers/agents/command/command.ts')).command,
 };
 
-export async function agentFor({ kind, command }: AgentSettings, { env, secrets, clock }: Base): Promise<Agent> {
+export async function agentFor({ kind, command }: AgentSettings, { env, secrets, clock }: Ground): Promise<Agent> {
   if (kind === 'builtin') return builtInAgent;
   const { externalAgent } = await import('../../workers/agents/external/agent.ts');
   const { openProvider } = await import('../../adapters/models/provider.ts');

@@ -28,11 +28,14 @@ export interface Base {
   log: Log;
 }
 
-export function gitOf({ dataDir }: Base): Git {
+/** The part of it that needs no Redis. */
+export type Ground = Pick<Base, 'secrets' | 'signIns' | 'dataDir' | 'env' | 'clock' | 'redact' | 'log'>;
+
+export function gitOf({ dataDir }: Ground): Git {
   return new HostGit({ dir: join(dataDir, 'mirrors') });
 }
 
-export function mirrorOf(base: Base, repo: RepoSettings): Mirror {
+export function mirrorOf(base: Ground, repo: RepoSettings): Mirror {
   return gitOf(base).mirror({
     url: repo.url,
     login: async (refused) => base.signIns.git(repo, base.secrets)(refused),

@@ -1,9 +1,6 @@
-import { LinearBoard } from '../../adapters/boards/linear/linear-board.ts';
 import { LocalBoard } from '../../adapters/boards/local/local-board.ts';
-import { GitHubForge } from '../../adapters/forges/github/github-forge.ts';
 import { LocalPullRequests } from '../../adapters/forges/local/local-forge.ts';
 import { postNotification } from '../../adapters/notify/webhook.ts';
-import { redisRateBudget } from '../../adapters/redis/rate-budget.ts';
 import { Outage, Refusal } from '../../core/errors.ts';
 import type { Board, BuiltInBoard } from '../../core/ports/board.ts';
 import type { Forge, LocalForge } from '../../core/ports/forge.ts';
@@ -11,20 +8,21 @@ import type { Outside } from '../../core/ports/outside.ts';
 import type { RepoSettings, Secrets, Settings, TrackerSettings } from '../../core/settings.ts';
 import { type Base, mirrorOf } from './base.ts';
 import { Memo } from './memo.ts';
+import { Remotes } from './remotes.ts';
 
 /** Chooses the adapter for the board and for each repository's forge. */
 export class Adapters implements Outside {
   readonly builtInBoard: BuiltInBoard;
   private readonly base: Base;
   private readonly origin: string;
-  private readonly boards = new Memo<Board>();
-  private readonly remoteForges = new Memo<Forge>();
+  private readonly remotes: Remotes;
   private readonly localForges = new Memo<LocalForge>();
 
   /** `origin` is that of the HTTP API, where the local forge's links lead. */
   constructor(base: Base, origin: string) {
     this.base = base;
     this.origin = origin;
+    this.remotes = new Remotes(base.signIns);
     this.builtInBoard = new LocalBoard(base);
   }
 
@@ -79,21 +77,11 @@ export class Adapters implements Outside {
   }
 
   private boardFor(settings: TrackerSettings, secrets: Secrets): Board {
-    if (settings.kind === 'local') return this.builtInBoard;
-    const { secret, token } = this.base.signIns.linear(settings, secrets);
-    const rateBudget = redisRateBudget(this.base.redis, this.base.prefix, 'Linear');
-    return this.boards.get([settings, secret], () => new LinearBoard({ settings, token, rateBudget }));
+    return settings.kind === 'local' ? this.builtInBoard : this.remotes.board(settings, secrets);
   }
 
   private forgeFor(repo: RepoSettings, secrets: Secrets): Forge {
-    const { forge } = repo;
-    if (forge.kind === 'local') return this.localForgeFor(repo);
-    const { secret, token } = this.base.signIns.github(forge, secrets);
-    const rateBudget = redisRateBudget(this.base.redis, this.base.prefix, 'GitHub');
-    return this.remoteForges.get(
-      [forge, secret],
-      () => new GitHubForge({ ...forge, token, isApp: 'app' in forge, rateBudget }),
-    );
+    return repo.forge.kind === 'local' ? this.localForgeFor(repo) : this.remotes.forge(repo.forge, secrets);
   }
 
   private localForgeFor(repo: RepoSettings): LocalForge {

@@ -20,7 +20,7 @@ export interface SignIn {
 export class SignIns {
   private readonly sources = new Memo<TokenSource>();
   private readonly renewed: RenewedToken[] = [];
-  private readonly budgetOf: (service: string) => RateBudget;
+  readonly budgetOf: (service: string) => RateBudget;
 
   constructor(budgetOf: (service: string) => RateBudget) {
     this.budgetOf = budgetOf;

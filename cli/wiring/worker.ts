@@ -5,13 +5,15 @@ import { RedisLeases } from '../../adapters/redis/leases.ts';
 import { openTracer } from '../../adapters/telemetry/otlp.ts';
 import type { Model } from '../../core/ports/model.ts';
 import type { Consumer } from '../../core/ports/queue.ts';
+import type { Leases } from '../../core/ports/store.ts';
 import type { ModelSettings, Secrets, Settings } from '../../core/settings.ts';
 import { findDockerEngine, isEngineUp } from '../../support/docker-engine.ts';
 import { startHousekeeping } from '../../workers/housekeeping.ts';
+import type { Equipment } from '../../workers/run/run.ts';
 import { startWorker, type WorkerParts } from '../../workers/run/worker.ts';
 import { SupervisedSandboxes } from '../../workers/sandbox/sandboxes.ts';
 import { agentFor } from './agents.ts';
-import { type Base, gitOf, mirrorOf } from './base.ts';
+import { type Base, type Ground, gitOf, mirrorOf } from './base.ts';
 import { Memo } from './memo.ts';
 
 /** Throws for a secret that every run needs. Other models' keys are asked for by the runs that use them. */
@@ -36,40 +38,39 @@ export async function vetWorker(
   }
 }
 
-export async function wireWorker(base: Base, queue: WorkerParts['queue'] = base.queue): Promise<Consumer> {
-  const { workflow, secrets, env, log, dataDir, clock, redact } = base;
+export function equip(ground: Ground, leases: Leases): Equipment {
+  const { secrets, env, log, dataDir, clock, redact } = ground;
   const models = new Memo<Promise<Model>>();
   const model = (settings: ModelSettings) => {
     const apiKey = settings.apiKey && secrets.require(settings.apiKey);
     return models.get([settings, apiKey], () => openModel(settings, apiKey));
   };
-  const sandboxes = new SupervisedSandboxes({ env, log, secrets, hostDir: join(dataDir, 'sandboxes') });
+  return {
+    agent: (settings) => agentFor(settings, ground),
+    sandboxes: new SupervisedSandboxes({ env, log, secrets, hostDir: join(dataDir, 'sandboxes') }),
+    mirror: (repo) => mirrorOf(ground, repo),
+    model,
+    leases,
+    secrets,
+    redact,
+    clock,
+  };
+}
+
+export async function wireWorker(base: Base, queue: WorkerParts['queue'] = base.queue): Promise<Consumer> {
+  const { workflow, log, clock, redact } = base;
+  const equipment = equip(base, new RedisLeases(base.redis, base.prefix));
   const housekeeping = startHousekeeping({
     finders: [
       (cutoffs) => gitOf(base).leftovers(cutoffs),
-      (cutoffs) => sandboxes.leftovers(workflow.current.settings.sandbox.kind, cutoffs),
+      (cutoffs) => equipment.sandboxes.leftovers(workflow.current.settings.sandbox.kind, cutoffs),
     ],
     retentionMs: () => workflow.current.settings.retentionMs,
     clock,
     log,
   });
   const tracer = await openTracer(redact, log);
-  const worker = startWorker({
-    equipment: {
-      agent: (settings) => agentFor(settings, base),
-      sandboxes,
-      mirror: (repo) => mirrorOf(base, repo),
-      model,
-      leases: new RedisLeases(base.redis, base.prefix),
-      secrets,
-      redact,
-      clock,
-    },
-    store: base.runs,
-    queue,
-    tracer,
-    log,
-  });
+  const worker = startWorker({ equipment, store: base.runs, queue, tracer, log });
   return {
     async close() {
       housekeeping.close();

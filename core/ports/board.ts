@@ -1,4 +1,4 @@
-import type { Columns, Comment, Issue, Person, Relative } from '../issue.ts';
+import type { Account, Columns, Comment, Issue, Person, Relative } from '../issue.ts';
 
 export interface BoardChanges {
   /** May repeat issues from earlier polls. Those in `recheck` are always here or in `gone`. */
@@ -51,6 +51,14 @@ export interface Board {
     fields: Pick<Issue, 'title' | 'description'>,
     columns: Columns,
   ): Promise<Issue>;
+}
+
+/** A board that Drover signs in to. */
+export interface RemoteBoard extends Board {
+  account(): Promise<Account>;
+  /** Files an issue in a column that has no role. The caller makes its UUID, and so can remove it after a lost reply. */
+  fileScratch(fields: Pick<Issue, 'id' | 'title' | 'description'>): Promise<Issue>;
+  ensureRemoved(issueId: string): Promise<void>;
 }
 
 export interface IssueFields {

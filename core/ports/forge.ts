@@ -1,3 +1,4 @@
+import type { Account } from '../issue.ts';
 import type { CiFailure, Feedback, OwnPullRequest, PullRequest } from '../pull-request.ts';
 
 export interface PullRequestContent {
@@ -62,6 +63,12 @@ export interface Forge {
   ensureMerged(number: number, headSha: string, wasQueued: boolean): Promise<MergeResult>;
   /** Closes it unless it has merged. */
   ensureClosed(number: number): Promise<void>;
+}
+
+/** A forge that Drover signs in to. */
+export interface RemoteForge extends Forge {
+  /** `mayChangeCi` is whether it may push changes to the files that define CI, or null if the forge does not say. */
+  account(): Promise<Account & { mayChangeCi: boolean | null }>;
 }
 
 export interface LocalReview {

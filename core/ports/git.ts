@@ -141,6 +141,10 @@ export interface Mirror {
    * Where the remote is a checkout on that branch, its files follow, and uncommitted work there is a `Refusal`.
    */
   push(branch: string, commit: string, expected: string | null, signal?: AbortSignal): Promise<'pushed' | 'moved'>;
+  /** Goes as far towards pushing a new branch as it can with nothing sent. The remote's hooks and rules do not run. */
+  rehearsePush(branch: string, commit: string, signal?: AbortSignal): Promise<void>;
+  /** Deletes the remote branch if it is at `commit`. Returns whether it is gone, as one that never existed is. */
+  deleteBranch(branch: string, commit: string): Promise<boolean>;
 }
 
 export interface Git {

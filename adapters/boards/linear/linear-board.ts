@@ -1,11 +1,19 @@
 import { Refusal } from '../../../core/errors.ts';
-import { type Columns, type Comment, type Issue, type Person, type Relative, sameName } from '../../../core/issue.ts';
-import type { Board, BoardChanges } from '../../../core/ports/board.ts';
+import {
+  type Account,
+  type Columns,
+  type Comment,
+  type Issue,
+  type Person,
+  type Relative,
+  sameName,
+} from '../../../core/issue.ts';
+import type { BoardChanges, RemoteBoard } from '../../../core/ports/board.ts';
 import { suggest } from '../../../support/spelling.ts';
 import { LinearApi, type LinearOptions, Rejection } from './api.ts';
 import { CommentWriter } from './comment-writer.ts';
 import { COMMENTS, type CommentNode, toComments } from './comments.ts';
-import { fileFollowUp } from './follow-up.ts';
+import { fileFollowUp, fileInScope } from './follow-up.ts';
 import { ISSUE_FRAGMENT, ISSUES, type IssueNode, isOnBoard, toIssue } from './issues.ts';
 import { findLastMover } from './last-mover.ts';
 import { isUuid, ownId } from './own-ids.ts';
@@ -40,12 +48,15 @@ const LINK = `
     attachmentCreate(input: { issueId: $issueId, url: $url, title: $title }) { success }
   }`;
 
+const ACCOUNT = 'query Account { viewer { name app } }';
+const REMOVE = 'mutation Remove($id: String!) { issueDelete(id: $id) { success } }';
+
 interface IssueWithColumns extends IssueNode {
   team: { key: string; states: { nodes: { id: string; name: string }[] } };
 }
 
 /** A Linear team or project as a board. Its columns are workflow states. */
-export class LinearBoard implements Board {
+export class LinearBoard implements RemoteBoard {
   readonly #settings: LinearSettings;
   readonly #options: LinearOptions;
   readonly #api: LinearApi;
@@ -142,6 +153,24 @@ export class LinearBoard implements Board {
     columns: Columns,
   ): Promise<Issue> {
     return fileFollowUp(this.#api, { ...fields, id: ownId('issue', issueId, key), originId: issueId }, columns);
+  }
+
+  async account(): Promise<Account> {
+    const { viewer } = (await this.#api.request<{ viewer: { name: string; app: boolean } }>(ACCOUNT)).data;
+    return { name: viewer.name, isApp: viewer.app };
+  }
+
+  async fileScratch(fields: Pick<Issue, 'id' | 'title' | 'description'>): Promise<Issue> {
+    return fileInScope(this.#api, fields, await this.#scope(), this.#settings.columns);
+  }
+
+  /** Linear keeps it in the trash for a while. */
+  async ensureRemoved(issueId: string): Promise<void> {
+    try {
+      await this.#api.request(REMOVE, { id: issueId });
+    } catch (error) {
+      if (!(error instanceof Rejection && error.reason === 'missing')) throw error;
+    }
   }
 
   /** Resolved on first use, and again after a failure, since Linear may have been down when Drover started. */

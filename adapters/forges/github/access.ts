@@ -14,11 +14,20 @@ export async function checkAccess(api: GitHubApi): Promise<void> {
   }
 
   // `permissions` describes the token's user, and is all false for an app, whose own are checked when it signs in.
-  // Only classic tokens list their scopes.
   const userOnlyReads = data.permissions?.pull && !data.permissions.push;
-  const scopes = headers['x-oauth-scopes']?.split(/,\s*/);
+  const scopes = scopesIn(headers);
   const lacksScope = scopes && !scopes.includes('repo') && !scopes.includes('public_repo');
   if (userOnlyReads || lacksScope) {
     throw new Misconfiguration(`The GitHub token may not push to ${api.fullName}.`, TOKEN_FIX);
   }
+}
+
+/** Null for a token that does not say. */
+export async function mayChangeWorkflows(api: GitHubApi): Promise<boolean | null> {
+  return scopesIn((await api.rest.repos.get(api.repo)).headers)?.includes('workflow') ?? null;
+}
+
+/** Only classic tokens list their scopes. */
+function scopesIn(headers: { 'x-oauth-scopes'?: string }): string[] | undefined {
+  return headers['x-oauth-scopes']?.split(/,\s*/);
 }

@@ -1,8 +1,8 @@
 import { Outage } from '../../../core/errors.ts';
 import { sameName } from '../../../core/issue.ts';
-import type { Forge, MergeResult, PullRequestContent } from '../../../core/ports/forge.ts';
+import type { MergeResult, PullRequestContent, RemoteForge } from '../../../core/ports/forge.ts';
 import type { CiFailure, Feedback, OwnPullRequest, PullRequest } from '../../../core/pull-request.ts';
-import { checkAccess } from './access.ts';
+import { checkAccess, mayChangeWorkflows } from './access.ts';
 import { readCiFailures } from './ci-failures.ts';
 import { isRejection, SERVICE, unlessRejected } from './failures.ts';
 import { readFeedback } from './feedback.ts';
@@ -16,7 +16,7 @@ import { requiresSignatures } from './signatures.ts';
 import { Watcher } from './watcher.ts';
 
 /** Pull requests on github.com or GitHub Enterprise Server. */
-export class GitHubForge implements Forge {
+export class GitHubForge implements RemoteForge {
   readonly #api: GitHubApi;
   readonly #people: People;
   readonly #watcher: Watcher;
@@ -29,6 +29,11 @@ export class GitHubForge implements Forge {
 
   connect(): Promise<void> {
     return checkAccess(this.#api);
+  }
+
+  async account() {
+    const name = await this.#people.self();
+    return { name, isApp: name.endsWith('[bot]'), mayChangeCi: await mayChangeWorkflows(this.#api) };
   }
 
   requiresSignatures(base: string | null): Promise<boolean> {

@@ -102,6 +102,7 @@ export function peopleOf(workspace) {
       const issue = issueWith(id);
       return {
         column: issue.state.name,
+        ...(issue.trashed && { trashed: true }),
         moves: [...issue.moves],
         comments: [...workspace.comments.values()]
           .filter((comment) => comment.issue === issue)

@@ -54,6 +54,7 @@ export function rootOf(workspace, viewer) {
     viewer: () => plainView(viewer),
     users: connection(workspace.users, plainView),
     teams: connection(workspace.teams, teamView),
+    team: ({ id }) => teamView(workspace.teams.find((each) => each.id === id) ?? fail(notFound('Team'))),
     projects: connection(workspace.projects, projectView),
     project: ({ id }) => projectView(workspace.projects.find((each) => each.id === id) ?? fail(notFound('Project'))),
     workflowStates: connection(workspace.states, plainView, stateFilter),
@@ -70,13 +71,14 @@ export function rootOf(workspace, viewer) {
       return { issue: issueView(issue) };
     }),
 
-    issueCreate: mutation(['id', 'teamId', 'stateId', 'projectId', 'title', 'description'], (input) => {
-      const { id, teamId, stateId, projectId, ...text } = input;
+    issueCreate: mutation(['id', 'teamId', 'stateId', 'projectId', 'assigneeId', 'title', 'description'], (input) => {
+      const { id, teamId, stateId, projectId, assigneeId, ...text } = input;
       checkNewId('Issue', id, workspace.issues.has(id));
       const state = workspace.states.find((each) => each.id === stateId) ?? fail(notFound('WorkflowState'));
       if (state.team.id !== teamId) throw invalidInput('The state belongs to another team');
       const project = workspace.projects.find((each) => each.id === projectId) ?? null;
-      return { issue: issueView(workspace.addIssue(state, asViewer(), { id, project, ...text })) };
+      const assignee = workspace.users.find((each) => each.id === assigneeId) ?? null;
+      return { issue: issueView(workspace.addIssue(state, asViewer(), { id, project, assignee, ...text })) };
     }),
 
     workflowStateCreate: mutation(['id', 'teamId', 'name', 'type', 'color'], ({ id, teamId, name, type }) => {
@@ -87,6 +89,12 @@ export function rootOf(workspace, viewer) {
       if (isTaken) throw invalidInput('The team already has a state with this name');
       workspace.addState(team, name, type);
     }),
+
+    issueDelete({ id, ...others }) {
+      allowOnly(others, [], "a mutation's arguments");
+      workspace.changeIssue(issueWith(id), { archivedAt: workspace.stamp(), trashed: true }, asViewer());
+      return { success: true };
+    },
 
     commentCreate: mutation(['id', 'issueId', 'body'], ({ id, issueId, body }) => {
       const issue = issueWith(issueId);

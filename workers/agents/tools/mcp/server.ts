@@ -24,6 +24,8 @@ const CAUSE_LENGTH = 2_000;
 
 type Ask<Reply> = (client: Client) => Promise<Reply>;
 
+type Caller = Pick<AgentSession, 'sandbox' | 'signal' | 'secret' | 'reachOut' | 'msLeft'>;
+
 /** The server failed, and the run can go on without it. The message is fit for the model. */
 export class ServerError extends Error {}
 
@@ -35,7 +37,7 @@ function causeOf(error: unknown): string {
 
 /** One MCP server. It connects when it is first needed, and again after a failure. Nothing that it returns has a key. */
 export class Server {
-  private readonly session: AgentSession;
+  private readonly session: Caller;
   private readonly settings: McpServer;
   private readonly headers: Record<string, string>;
   private readonly redact: Redact;
@@ -43,14 +45,14 @@ export class Server {
   private queue: Promise<unknown> = Promise.resolve();
   private readonly closed = new AbortController();
 
-  private constructor(session: AgentSession, settings: McpServer, headers: Record<string, string>, redact: Redact) {
+  private constructor(session: Caller, settings: McpServer, headers: Record<string, string>, redact: Redact) {
     this.session = session;
     this.settings = settings;
     this.headers = headers;
     this.redact = redact;
   }
 
-  static async of(session: AgentSession, settings: McpServer): Promise<Server> {
+  static async of(session: Caller, settings: McpServer): Promise<Server> {
     const headers: Record<string, string> = {};
     const keys: string[] = [];
     for (const [name, { prefix, secret }] of Object.entries('url' in settings ? settings.headers : {})) {
