@@ -59,6 +59,7 @@ const MCP_SERVER = `require('readline').createInterface(process.stdin).on('line'
   if (result) console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
 });`;
 
+const TOLD = /Say it in French.*forbids `touch forbidden.txt`/s;
 const GUARDED = `echo "it's done" | tee -a once.txt`;
 
 function storyFor({ shell, write, board }) {
@@ -67,8 +68,12 @@ function storyFor({ shell, write, board }) {
   const steps = {
     start: shell('echo Hello > greeting.txt && env'),
     lookUp: board('words__translate', {}),
-    plan: board('plan', { steps: [{ text: 'Greet', status: 'in_progress' }] }),
     atComment,
+    // A scripted model answers faster than an agent takes in a message, so it marks time until the agent has.
+    plan(request) {
+      if (!TOLD.test(textOf(request))) ahead.unshift(['plan', steps.plan]);
+      return board('plan', { steps: [{ text: 'Greet', status: 'in_progress' }] });
+    },
     afterComment: write('notes.txt', 'Noted.'),
     atKill,
     afterKill: shell(GUARDED),
@@ -157,8 +162,8 @@ describe.skipIf(!hasDocker || !hasAgents)('the real Codex, Claude Code and OpenC
       check(seen.start).toMatchObject({ apiKey: MODEL_KEY, images: [expect.stringMatching(/^data:image/)] });
       check(newsIn(seen.lookUp)).toContain('HTTPS_PROXY=');
       check(newsIn(seen.lookUp)).not.toContain(MODEL_KEY);
-      check(newsIn(seen.plan)).toContain('Hello is Bonjour.');
-      check(textOf(seen.atKill)).toMatch(/Say it in French.*forbids `touch forbidden.txt`/s);
+      check(newsIn(seen.atComment)).toContain('Hello is Bonjour.');
+      check(textOf(seen.afterComment)).toMatch(TOLD);
       // Its own record of its first call, which no summary would give back in this form.
       const firstCall = seen.plan.messages.find(({ role }) => role === 'assistant');
       for (const later of [seen.afterKill, seen.finish]) check(later.messages).toContainEqual(firstCall);
@@ -168,16 +173,10 @@ describe.skipIf(!hasDocker || !hasAgents)('the real Codex, Claude Code and OpenC
       check(seen.beyond).toBeUndefined();
 
       const steps = await recorded(world, issue, 'tool_call');
-      check(steps.filter((step) => step.name !== 'end_turn' && !step.is_error).map((step) => step.name)).toEqual([
-        'bash',
-        'mcp__words__translate',
-        'plan',
-        writesWith,
-        'bash',
-        'finish',
-        'bash',
-        'finish',
-      ]);
+      const done = steps.filter((step) => step.name !== 'end_turn' && !step.is_error).map((step) => step.name);
+      check(done.join(' ')).toMatch(
+        RegExp(`^bash mcp__words__translate (plan )+${writesWith} bash finish bash finish$`),
+      );
       const rulings = await recorded(world, issue, 'ruling');
       check(rulings.map(({ result }) => result)).toEqual(['denied', 'asked', 'approved']);
       check(await recorded(world, issue, 'network')).toEqual([]);
