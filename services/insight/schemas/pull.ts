@@ -47,7 +47,7 @@ const fileDiff = z.object({
   deletions: z.int(),
   binary: z.boolean(),
   patch: z.string().describe('The hunks of a unified diff, from the first `@@`'),
-  truncated: z.boolean().describe('`patch` is cut short, or left out'),
+  truncated: z.boolean().describe('`patch` is cut short. For a file over 2 MiB it is empty, and lines are not counted'),
 });
 
 export const diffView = z.object({

@@ -1,9 +1,10 @@
 import { Refusal } from '../../../core/errors.ts';
-import type { FileChange, Mirror } from '../../../core/ports/git.ts';
+import { type FileChange, type Mirror, SUBMODULE_MODE } from '../../../core/ports/git.ts';
 import { wholeLines } from '../../../core/text/whole-lines.ts';
 import type { DiffView, FileDiff } from '../schemas/pull.ts';
 
 const MOST_FILES = 300;
+const READABLE_BYTES = 2 * 2 ** 20;
 const FILE_CHARACTERS = 100_000;
 const ALL_CHARACTERS = 2_000_000;
 
@@ -25,19 +26,23 @@ function hunksOf(diff: string): string {
 }
 
 /** A null `diff` is one too large to read. */
-function fileDiff({ path, content }: FileChange, diff: string | null, room: number): FileDiff {
+function fileDiff({ path, before, content }: FileChange, diff: string | null, room: number): FileDiff {
   const hunks = hunksOf(diff ?? '');
   const lines = hunks.split('\n');
   const patch = wholeLines(hunks, Math.min(room, FILE_CHARACTERS));
   return {
     path,
-    status: !content ? 'deleted' : /^.*\nnew file mode /.test(diff ?? '') ? 'added' : 'modified',
+    status: !content ? 'deleted' : before ? 'modified' : 'added',
     additions: lines.filter((line) => line.startsWith('+')).length,
     deletions: lines.filter((line) => line.startsWith('-')).length,
     binary: hunks === '' && /^Binary files /m.test(diff ?? ''),
     patch,
     truncated: diff === null || patch.length < hunks.length,
   };
+}
+
+function filesOf({ before, content }: FileChange): string[] {
+  return [before, content].flatMap((side) => (side && side.mode !== SUBMODULE_MODE ? side.id : []));
 }
 
 async function forkOf(mirror: Mirror, { branches, baseSha, headSha }: Comparison): Promise<string> {
@@ -54,11 +59,11 @@ export async function diffOf(mirror: Mirror, comparison: Comparison): Promise<Di
   const changes = await mirror.changes(fork, headSha);
   const files: FileDiff[] = [];
   let room = ALL_CHARACTERS;
-  for (const change of changes.slice(0, MOST_FILES)) {
-    const diff = await mirror.diff(fork, headSha, change.path).catch((error) => {
-      if (error instanceof Refusal) return null;
-      throw error;
-    });
+  const shown = changes.slice(0, MOST_FILES);
+  const sizes = await mirror.sizes(shown.flatMap(filesOf));
+  for (const change of shown) {
+    const isReadable = filesOf(change).every((id) => (sizes.get(id) ?? 0) <= READABLE_BYTES);
+    const diff = isReadable ? await mirror.diff(fork, headSha, change.path) : null;
     const file = fileDiff(change, diff, room);
     room -= file.patch.length;
     files.push(file);
