@@ -75,6 +75,10 @@ it('shows a task from its card to its merge, with every reply as it is described
   expect((await send('getConversation', issue)).messages).toContainEqual(
     expect.objectContaining({ from: 'person', body: 'German.' }),
   );
+  const edits = (await world.events((await world.task(issue)).runs[1].id)).flatMap(({ data }) => data.diff ?? []);
+  expect(edits).toEqual([
+    { patch: expect.stringMatching(/^diff --git a\/hello.txt.*\n\+Hallo\n$/s), truncated: false },
+  ]);
   const old = await send('getPull', issue);
   expect(old).toMatchObject({
     forge: 'local',
@@ -88,6 +92,7 @@ it('shows a task from its card to its merge, with every reply as it is described
   expect(await send('mergePull', issue, { head_sha: old.head_sha })).toMatchObject({ status: 409, code: 'head_moved' });
   expect(await send('mergePull', issue, { head_sha: pull_request.head_sha })).toEqual({ merged: true });
   await world.inColumn(issue, 'Done');
+  expect(JSON.stringify(world.model.requests)).not.toContain('diff --git');
   expect(await send('getLocalPull', 1)).toMatchObject({
     identifier: issue,
     state: 'merged',
@@ -110,7 +115,7 @@ it('shows a task from its card to its merge, with every reply as it is described
   expect([...unused]).toEqual([]);
 });
 
-it('shows work on Linear and GitHub without a request to either', async () => {
+it('shows work on Linear and GitHub while neither API answers', async () => {
   const world = await startWorld({
     site: linearAndGitHub,
     script: [together(write('hello.txt', 'Hello\n'), finish('Greeted.'))],
@@ -136,7 +141,7 @@ it('shows work on Linear and GitHub without a request to either', async () => {
   await world.process.stop();
   await world.start({ role: 'control' });
   world.linear.setDown(true);
-  await world.github.stopApi();
+  world.github.rateLimit(3_600_000);
   expect((await send('getConversation', issue)).messages).toMatchObject([
     { from: 'person', body: expect.stringContaining('Be brief.') },
     { from: 'drover', body: 'Greeted.' },
