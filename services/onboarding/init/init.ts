@@ -43,7 +43,10 @@ export async function initialise(given: Given, { env, dialogue, checkouts, linea
   const saved = await saveKeys();
   const chores = await board.carryOut();
   const missing = needed.filter((name) => !keys.env.has(name) && !saved.includes(name));
-  return [...howToSet(missing, keys.file), ...chores, ...howToStart(file, board.answers)];
+  const shadowed = saved
+    .filter((name) => env[name] !== undefined)
+    .map((name) => `unset ${name}   # the exported value outranks the one in ${keys.file}`);
+  return [...howToSet(missing, keys.file), ...shadowed, ...chores, ...howToStart(file, board.answers)];
 }
 
 function refuseToOverwrite({ workflow, force }: Given): void {

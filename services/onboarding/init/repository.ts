@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { parseRemote, type Remote } from '../../../config/settings/git-url.ts';
 import { Misconfiguration } from '../../../core/errors.ts';
@@ -40,6 +41,12 @@ async function locate({ workflow, repo }: Given, checkouts: Checkouts, dialogue:
   const named = repo === undefined ? null : parseRemote(repo, process.cwd());
   if (named && 'problem' in named) throw new Misconfiguration('--repo cannot be used.', named.problem);
   const isFolder = named?.url.startsWith('/');
+  if (named && isFolder && !existsSync(named.url)) {
+    throw new Misconfiguration(
+      `There is no folder ${named.url}.`,
+      'Give --repo a git URL, or the path of a repository.',
+    );
+  }
   const checkout =
     named && isFolder
       ? await checkouts.at(named.url)

@@ -121,6 +121,7 @@ describe('with Linear', () => {
     [{ team: 'WBE' }, /Did you mean "WEB"\? Valid choices: ENG, WEB/],
     [{ team: 'WEB', ready: 'Shipped', createColumns: true }, /Valid choices: Backlog, Todo, In Progress/],
     [{ team: 'WEB', createColumns: true, base: '-x' }, /valid workflow/],
+    [{ repo: 'acme/app' }, /no folder/],
     [{ team: 'WEB', tracker: 'local' }, /not for the built-in board/],
   ])('refuses %j, and changes nothing', async (given, message) => {
     const { linear, dir, run } = await scene();
@@ -176,6 +177,12 @@ describe('with Linear', () => {
     expect(statSync(join(dir, '.env')).mode & 0o777).toBe(0o600);
     expect(readFileSync(join(dir, '.gitignore'), 'utf8')).toBe('dist\n.env\n');
     expect(steps).not.toContain('LINEAR_API_KEY');
+  });
+
+  it('says to unset an exported key that Linear refused', async () => {
+    const { linear, run } = await scene();
+    const { steps } = await run({}, { env: { LINEAR_API_KEY: 'stale' }, replies: { 'Paste LINEAR': [linear.apiKey] } });
+    expect(steps).toContain('unset LINEAR_API_KEY');
   });
 
   it('saves no key in an .env that git tracks, nor against the wish of a person', async () => {
