@@ -17,6 +17,16 @@ describe('a hunk', () => {
     ['adds to an empty file', '', '@@\n+a', 'a\n'],
     ['adds below an anchor', 'a\nb\n', '@@ a\n+x', 'a\nx\nb\n'],
     ['takes an empty line for context', 'a\n\nb\n', '@@ -1,3 +1,3 @@\n a\n\n-b\n+c\n', 'a\n\nc\n'],
+    [
+      'allows for context that lacks its space',
+      'f:\n    a\n    b\n',
+      '    a\n+    x\n    b',
+      'f:\n    a\n    x\n    b\n',
+    ],
+    ["allows for marks in a space's place", 'f:\n    a\n', '    a\n+   x', 'f:\n    a\n    x\n'],
+    ['allows for an empty line below the last', 'a\nb\n', ' a\n-b\n+c\n ', 'a\nc\n'],
+    ['may have an empty line before the next', 'a\nb\nc\n', '-a\n+x\n\n@@\n-c\n+y', 'x\nb\ny\n'],
+    ['prefers a place that has its empty last line', 'a\nb\na\n\n', '-a\n+x\n ', 'a\nb\nx\n\n'],
     ['keeps the bytes of its context', '\ufeff“a” \r\nb\r\nc\n', ' "a"\n-b\n+x\n c', '\ufeff“a” \r\nx\r\nc\n'],
   ])('%s', (_, content, hunks, expected) => {
     expect(patched(content, hunks)).toBe(expected);

@@ -9,7 +9,7 @@ interface Pair {
   index: number;
 }
 
-function indentOf(line: string): string {
+export function indentOf(line: string): string {
   return line.slice(0, line.search(/[^ \t]|$/));
 }
 

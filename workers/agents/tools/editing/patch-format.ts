@@ -2,6 +2,7 @@
 
 import { FileError } from '../../../../core/ports/sandbox.ts';
 import { clip } from '../../../../core/text/markdown.ts';
+import { indentOf } from './indentation.ts';
 import { contentOf, type Line, linesOf, placesOf, plain, replaceLines } from './lines.ts';
 import { nearestPassage } from './nearest.ts';
 
@@ -81,7 +82,8 @@ export function parsePatch(patch: string): FilePatch[] {
 }
 
 /** The first place after the hunk before it counts, as the models have learned. */
-function placeOf({ anchors, before, isAtEnd }: Hunk, lines: readonly Line[], after: number, path: string): number {
+function placed(hunk: Hunk, lines: readonly Line[], after: number, path: string): Hunk & { start: number } {
+  const { anchors, before, isAtEnd } = hunk;
   const missing = (wanted: readonly string[]) =>
     new FileError(
       `These lines are not in ${path}${after > 0 ? ', below the hunk before them' : ''}:\n${clip(wanted.join('\n'), 1_000)}\n${nearestPassage(wanted, lines)}`,
@@ -92,12 +94,26 @@ function placeOf({ anchors, before, isAtEnd }: Hunk, lines: readonly Line[], aft
     if (place === undefined) throw missing([anchor]);
     from = place + 1;
   }
-  if (before.length === 0) return anchors.length > 0 && !isAtEnd ? from : lines.length;
+  if (before.length === 0) return { ...hunk, start: anchors.length > 0 && !isAtEnd ? from : lines.length };
   const isAnchorRepeated = anchors.at(-1)?.trim() === before[0]?.trim();
   const earliest = Math.max(isAnchorRepeated ? from - 1 : from, isAtEnd ? lines.length - before.length : 0);
-  const [place] = placesOf(before, lines, earliest);
-  if (place === undefined) throw missing(before);
-  return place;
+  const [start] = placesOf(before, lines, earliest);
+  if (start !== undefined) return { ...hunk, start };
+  // An empty line at the end of a hunk may be only spacing, or the file's last line break.
+  if (before.at(-1) !== '' || hunk.after.at(-1) !== '') throw missing(before);
+  return placed({ ...hunk, before: before.slice(0, -1), after: hunk.after.slice(0, -1) }, lines, after, path);
+}
+
+/**
+ * Context that was written without its mark has lost a space of its own. That is no reason to shift the new lines,
+ * unless they have lost one too: levels of indentation are an even number of spaces apart.
+ */
+function withContextMended({ before, after }: Hunk, found: readonly Line[]): Pick<Hunk, 'before' | 'after'> {
+  const unmarked = before.filter((text, at) => text.trim() && after.includes(text) && found[at]?.text === ` ${text}`);
+  const added = after.find((text) => text.trim() && !before.includes(text));
+  const isOdd = (text = '') => indentOf(text).length % 2 === 1;
+  const mend = (text: string) => (unmarked.includes(text) && isOdd(added) !== isOdd(unmarked[0]) ? ` ${text}` : text);
+  return { before: before.map(mend), after: after.map(mend) };
 }
 
 export function applyHunks(content: string, hunks: readonly Hunk[], path: string): string {
@@ -105,11 +121,12 @@ export function applyHunks(content: string, hunks: readonly Hunk[], path: string
   // While the hunks are applied, every line has an ending, so that lines can be added after the last.
   const unended = lines.pop()?.text;
   if (unended) lines.push({ text: unended, end: lines.at(-1)?.end ?? '\n' });
-  let after = 0;
-  for (const hunk of hunks) {
-    const start = placeOf(hunk, lines, after, path);
-    lines = replaceLines(lines, start, hunk.before, hunk.after);
-    after = start + hunk.after.length;
+  let done = 0;
+  for (const written of hunks) {
+    const { start, ...hunk } = placed(written, lines, done, path);
+    const { before, after } = withContextMended(hunk, lines.slice(start));
+    lines = replaceLines(lines, start, before, after);
+    done = start + after.length;
   }
   const patched = contentOf(lines, content);
   return unended ? patched.replace(/\r?\n$/, '') : patched;
