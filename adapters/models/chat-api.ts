@@ -18,7 +18,7 @@ export async function callChat(call: WireCall): Promise<WireReply | null> {
 
 function toBody({ model, dialect, request }: WireCall): ChatCompletionCreateParamsStreaming {
   const messages: ChatCompletionMessageParam[] = request.system ? [{ role: 'system', content: request.system }] : [];
-  for (const message of request.messages) {
+  for (const message of dialect.isMistral ? inTurns(request.messages) : request.messages) {
     if (dialect.isMistral && message.role === 'user' && messages.at(-1)?.role === 'tool') {
       messages.push({ role: 'assistant', content: 'I have the results.' });
     }
@@ -34,6 +34,19 @@ function toBody({ model, dialect, request }: WireCall): ChatCompletionCreatePara
     ...(dialect.takesStreamOptions && { stream_options: { include_usage: true } }),
     ...(dialect.takesCacheKey && { prompt_cache_key: request.cacheKey.slice(-64) }),
   };
+}
+
+/** Joins each run of user messages into one. */
+function inTurns(messages: readonly Message[]): Message[] {
+  const turns: Message[] = [];
+  for (const message of messages) {
+    const last = turns.at(-1);
+    if (last?.role === 'user' && message.role === 'user') {
+      const images = [...(last.images ?? []), ...(message.images ?? [])];
+      turns[turns.length - 1] = { role: 'user', text: `${last.text}\n\n${message.text}`, images };
+    } else turns.push(message);
+  }
+  return turns;
 }
 
 function toChatMessage(message: Message): ChatCompletionMessageParam {

@@ -11,7 +11,7 @@ export interface Dialect {
   takesStreamOptions: boolean;
   takesInclude: boolean;
   takesReplay: boolean;
-  /** Mistral's models take only call ids of nine characters, and no user message straight after a tool result. */
+  /** Mistral's models take only call ids of nine characters, and no user message after a tool result or another. */
   isMistral: boolean;
   /** Proxies for Claude need `tools`, even an empty list, whenever the history holds calls. */
   isClaude: boolean;

@@ -39,10 +39,13 @@ describe('a provider other than OpenAI', () => {
 
   it("gets the ids and the order of turns that Mistral's models demand", async () => {
     const { complete, requests } = await rawProvider({ name: 'devstral-small' }, streaming(stop));
-    await complete({ messages: [user('Hello'), calling('call_1'), result('call_1'), user('Go on')] });
+    const seen = { ...user('See'), images: ['data:image/png;base64,AA=='] };
+    const opening = [user('Hello'), seen, user('A summary')];
+    await complete({ messages: [...opening, calling('call_1'), result('call_1'), user('Go on'), user('Please')] });
     const { messages } = requests[0].body;
     expect(messages.map(({ role }) => role).join(' ')).toBe('system user assistant tool assistant user');
     expect(messages[3].tool_call_id).toMatch(/^[a-zA-Z0-9]{9}$/);
+    expect(messages[1].content).toMatchObject([{ text: 'Hello\n\nSee\n\nA summary' }, { type: 'image_url' }]);
   });
 
   it.each([
