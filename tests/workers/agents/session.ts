@@ -65,7 +65,7 @@ export async function openSession({ purpose = 'work', msLeft = 60_000 } = {}) {
       return builtInAgent.work(session);
     },
     async use(name, input) {
-      await new Toolbox(session, workingTools('scripted', purpose)).use(toCall({ name, arguments: input }, 0));
+      await new Toolbox(session, workingTools('scripted', session.spec)).use(toCall({ name, arguments: input }, 0));
       const { output, isError } = entries.at(-1).data;
       return { output, isError };
     },

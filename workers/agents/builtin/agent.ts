@@ -21,7 +21,7 @@ export const builtInAgent: Agent = {
 /** Asks the model, runs its tools, and repeats. Where it stands is read from the journal, so it resumes anywhere. */
 async function work(session: AgentSession, mcpTools: readonly Tool[]): Promise<Conclusion | Halt> {
   const { spec, entries } = session;
-  const tools = [...workingTools(modelOf(spec, mainModel(spec, entries)).name, spec.purpose), ...mcpTools];
+  const tools = [...workingTools(modelOf(spec, mainModel(spec, entries)).name, spec), ...mcpTools];
   const main: Thread = {
     session,
     role: 'main',

@@ -3,20 +3,11 @@
 import { z } from 'zod';
 import { messageOf } from '../../../core/errors.ts';
 import type { ToolResult } from '../../../core/run/journal.ts';
+import { isObject, parametersOf } from './parameters.ts';
 import { type JsonSchema, problem, type Tool } from './tool.ts';
 
 const ANY_OBJECT = z.looseObject({});
 const STRING_LITERAL = /"[^"\\]*(?:\\.[^"\\]*)*"?/gs;
-
-export function parametersOf({ schema }: Tool): JsonSchema {
-  const { $schema: _, ...parameters } =
-    schema instanceof z.ZodType ? z.toJSONSchema(schema, { io: 'input', target: 'draft-7' }) : schema;
-  return parameters;
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** Allows line breaks and tabs that were written raw in a string. */
 function parseJson(json: string): unknown {
@@ -38,9 +29,11 @@ function unquoted(value: unknown, schema: JsonSchema): unknown {
   }
 }
 
-/** Models often write null for an optional argument that they mean to leave out. */
-function isLeftOut(value: unknown, schema: unknown): boolean {
-  return value === null && isObject(schema) && typeof schema.type === 'string' && schema.type !== 'null';
+/** Models often write null, or an empty string, for an optional argument that they mean to leave out. */
+function isLeftOut(value: unknown, schema: unknown, isRequired: boolean): boolean {
+  if (!isObject(schema)) return false;
+  if (value === '') return !isRequired && Boolean(schema.minLength);
+  return value === null && typeof schema.type === 'string' && schema.type !== 'null';
 }
 
 function mended(written: unknown, schema: unknown): unknown {
@@ -49,7 +42,10 @@ function mended(written: unknown, schema: unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => mended(item, schema.items));
   const { properties } = schema;
   if (!isObject(value) || !isObject(properties)) return value;
-  const given = Object.entries(value).filter(([key, each]) => !isLeftOut(each, properties[key]));
+  const required = [schema.required].flat();
+  const given = Object.entries(value).filter(
+    ([key, each]) => !isLeftOut(each, properties[key], required.includes(key)),
+  );
   return Object.fromEntries(given.map(([key, each]) => [key, mended(each, properties[key])]));
 }
 

@@ -3,10 +3,9 @@
 import { z } from 'zod';
 import type { AgentSession } from '../../../core/ports/agent.ts';
 import { type Conclusion, entriesOf, type ToolResult } from '../../../core/run/journal.ts';
+import { MOST_FOLLOW_UPS } from '../../../core/task/limits.ts';
 import { resultsOfLatestReply } from '../builtin/conversation.ts';
 import { problem, success, tool } from './tool.ts';
-
-const MOST_FOLLOW_UPS = 5;
 
 const words = z.string().trim().min(1);
 

@@ -28,7 +28,7 @@ export const argument = z
   .string()
   .min(1)
   .refine((text) => !text.includes('\0'), 'It may not hold a NUL character')
-  .refine((text) => Buffer.byteLength(text) <= 100_000, 'It is too long: put long text in a file with `write`');
+  .refine((text) => Buffer.byteLength(text) <= 100_000, 'It is too long: put long text in a file first');
 
 export function success(output: string): ToolResult {
   return { output, isError: false };

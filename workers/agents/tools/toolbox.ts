@@ -2,7 +2,8 @@ import type { AgentSession, Halt } from '../../../core/ports/agent.ts';
 import type { ToolCall, ToolDefinition } from '../../../core/ports/model.ts';
 import { FileError } from '../../../core/ports/sandbox.ts';
 import type { ToolResult } from '../../../core/run/journal.ts';
-import { parametersOf, parseArguments } from './arguments.ts';
+import { parseArguments } from './arguments.ts';
+import { parametersOf } from './parameters.ts';
 import { EDITING_TOOLS } from './sets.ts';
 import { problem, type Tool } from './tool.ts';
 

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { catalogue } from '../../../../workers/agents/tools/mcp/catalogue.ts';
 import { withMcpTools } from '../../../../workers/agents/tools/mcp.ts';
+import { parametersOf } from '../../../../workers/agents/tools/parameters.ts';
 import { hasDocker } from '../../../support/docker.ts';
 import { STDIO_SERVER, serve, startHttpServer } from './mcp-servers.ts';
 import { openWorkbench, problem, success } from './workbench.ts';
@@ -124,7 +125,7 @@ describe('the list of tools', () => {
     expect(new Set(offers.map(({ name }) => name)).size).toBe(100);
     for (const { name, description, schema } of offers) {
       expect(name).toMatch(/^mcp__[\w-]{1,59}$/);
-      expect([description.length < 2_100, schema.properties]).toEqual([true, {}]);
+      expect([description.length < 2_100, parametersOf({ schema }).properties]).toEqual([true, {}]);
     }
     expect([leftOut.length, leftOut[0]]).toEqual([8, 'mcp__a__huge']);
     expect(catalogue(new Map(listed.map(([name, tools]) => [name, tools.toReversed()]).reverse())).offers).toEqual(

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { rulesFor } from '../../../../core/run/permissions.ts';
-import { workingTools } from '../../../../workers/agents/tools/sets.ts';
+import { read } from '../../../../workers/agents/tools/files.ts';
+import { BOARD_TOOLS, workingTools } from '../../../../workers/agents/tools/sets.ts';
 import { Toolbox } from '../../../../workers/agents/tools/toolbox.ts';
 import { openWorkbench, problem, success } from './workbench.ts';
 
@@ -12,6 +13,7 @@ describe('a malformed call', () => {
     expect(await use('read', { path: 'a', offset: '2', limit: null })).toEqual(success('\t"2"\n'));
     await use('write', JSON.stringify(JSON.stringify({ path: '7', content: '[1]' })));
     expect(get('7')).toBe('[1]');
+    expect(await use('search', { pattern: '', path: '', glob: '7' })).toEqual(success('7'));
     const steps = [{ text: 'Test', status: 'done' }];
     await use('plan', { steps: JSON.stringify(steps) });
     expect(session.entries.at(-1).data.plan).toEqual(steps);
@@ -32,6 +34,19 @@ describe('a malformed call', () => {
   });
 });
 
+it('shows a schema in a form that providers take, and leaves the given one alone', () => {
+  const list = { type: ['array', 'null'], maxItems: 5_000 };
+  const properties = { maxLength: { anyOf: [list, { type: 'string', maxLength: 2_000 }] }, type: { maxLength: 9 } };
+  const schema = { type: 'object', properties, oneOf: [{ required: ['type'] }] };
+  const [shown, ...own] = new Toolbox(null, [{ schema }, ...BOARD_TOOLS, read]).definitions;
+  expect(shown.parameters).toEqual({
+    type: 'object',
+    properties: { maxLength: { anyOf: [{ type: list.type, items: {} }, { type: 'string' }] }, type: { maxLength: 9 } },
+  });
+  expect(list).not.toHaveProperty('items');
+  expect(JSON.stringify(own)).not.toMatch(/"max\w+":\d{4}/);
+});
+
 describe('the tools for editing', () => {
   it.each([
     ['gpt-5.2', ['apply_patch']],
@@ -40,8 +55,13 @@ describe('the tools for editing', () => {
     ['gpt-4o', ['write', 'edit']],
     ['gpt-oss-120b', ['write', 'edit']],
     ['claude-sonnet-4-5', ['write', 'edit']],
-  ])('that %s is told of are %j', (model, expected) => {
-    const names = new Toolbox(null, workingTools(model, 'work')).definitions.map(({ name }) => name);
+    ['gpt-5', ['write', 'edit'], { apply_patch: 'deny' }],
+    ['gpt-5', ['write', 'edit'], { write: 'ask' }],
+    ['gpt-5', ['apply_patch'], { '*': 'ask' }],
+    ['gpt-4o', ['apply_patch'], { '*': 'deny', apply_patch: 'allow' }],
+  ])('that %s is told of are %j', (model, expected, tools = {}) => {
+    const spec = { purpose: 'work', permissions: { tools } };
+    const names = new Toolbox(null, workingTools(model, spec)).definitions.map(({ name }) => name);
     expect(names.filter((name) => /write|edit|patch/.test(name))).toEqual(expected);
   });
 

@@ -79,7 +79,7 @@ export async function openWorkbench({ files = {}, model = 'some-model', spec = {
       await run(session.sandbox, 'git init --quiet');
       record('prepared', { baseSha: 'HEAD', hosts: [] });
     },
-    async use(name, input, tools = workingTools(model, session.spec.purpose)) {
+    async use(name, input, tools = workingTools(model, session.spec)) {
       const call = { id: 'call', name, arguments: typeof input === 'string' ? input : JSON.stringify(input) };
       await new Toolbox(session, tools).use(call);
       const { output, isError } = entries.at(-1).data;

@@ -33,10 +33,9 @@ export function catalogue(listed: ReadonlyMap<string, readonly ServerTool[]>): {
   const [offers, leftOut, taken] = [[] as Offer[], [] as string[], new Set<string>()];
   for (const server of [...listed.keys()].sort()) {
     const tools = [...new Map(listed.get(server)?.map((tool) => [tool.name, tool]))];
-    for (const [tool, { description = '', inputSchema }] of tools.sort(([a], [b]) => (a < b ? -1 : 1))) {
+    for (const [tool, { description = '', inputSchema: schema }] of tools.sort(([a], [b]) => (a < b ? -1 : 1))) {
       const name = nameOf(server, tool, taken);
       taken.add(name);
-      const schema = { ...inputSchema, properties: inputSchema.properties ?? {} };
       if (offers.length >= MOST_TOOLS || JSON.stringify(schema).length > SCHEMA_LENGTH) leftOut.push(name);
       else offers.push({ name, description: clip(description, DESCRIPTION_LENGTH), schema, server, tool });
     }
