@@ -85,7 +85,7 @@ export type JournalEvent =
   | AgentEvent
   /** A sandbox is ready. `hosts` are those that setup used. A second one in a run means that the run resumed. */
   | { type: 'prepared'; data: { base: string; baseSha: string; hosts: string[]; ms: number } }
-  | { type: 'instruction'; data: { text: string; images?: ImageRef[] } }
+  | { type: 'instruction'; data: { text: string } }
   | { type: 'note'; data: Note }
   | {
       type: 'model_call';

@@ -34,7 +34,22 @@ it('runs no call of a reply that was cut off', async () => {
   const { work, requests } = await openSession();
   await work({ ...together(write('a', ''), bash('touch b')), truncated: true }, bash('ls'), finish());
   expect(newsIn(requests[1]).match(/cut off at the output limit/g)).toHaveLength(2);
+  expect(newsIn(requests[1])).not.toContain('plain replies');
   expect(newsIn(requests[2])).toBe('[No output.]');
+});
+
+it('tells a model that thinks past the output limit so, and people too if it goes on', async () => {
+  const { work, requests } = await openSession();
+  const { failure } = await work(...Array(3).fill({ truncated: true }));
+  expect(newsIn(requests[1])).toMatch(/^That reply was cut off at the output limit/);
+  expect(failure).toMatchObject({ code: 'agent_stalled', fix: expect.stringContaining('output limit') });
+});
+
+it("gives another agent's calls their own results, in whatever order they ended", () => {
+  const toolCalls = [{ id: 'slow' }, { id: 'quick' }, { id: 'finish' }];
+  const results = ['quick', 'slow', 'drover-1'].map((id) => ({ type: 'tool_call', data: { callId: id, output: id } }));
+  const [, ...messages] = messagesOf([{ type: 'model_call', data: { message: { toolCalls } } }, ...results]);
+  expect(messages.map(({ output }) => output)).toEqual(['slow', 'quick', 'drover-1']);
 });
 
 it('prods a model that replies in plain text, and gives up after three such replies in a row', async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { ask, call, finish, held, newsIn } from '../../e2e/support/model.ts';
 import { until } from '../../support/until.ts';
-import { FINISHED, inOrder, openTask, TASK } from './task.ts';
+import { FINISHED, inOrder, openTask } from './task.ts';
 
 const DOWN = { status: 503, message: 'Overloaded' };
 const look = (path) => call('read', { path });
@@ -140,17 +140,15 @@ describe('images', () => {
   it.each(['chat', 'responses'])('reach the %s API, and their bytes do not count as text', async (api) => {
     const large = 'x'.repeat(1_000_000);
     const script = [ask('And?'), finish()];
-    const task = await openTask({
-      images: [image('a'), image('gone')],
-      models: { default: { script, api, contextWindow: 20_000 } },
-    });
+    const task = await openTask({ models: { default: { script, api, contextWindow: 20_000 } } });
+    await task.comment('See these.', { images: [image('a'), image('gone')] });
     await Promise.all([task.keep('a', large), task.keep('b', 'second')]);
     await task.work();
     await task.comment('And this.', { images: [image('b')] });
     expect(await task.work()).toMatchObject(FINISHED);
     const [first, second] = task.requests.default;
     expect(first.images).toEqual([urlOf(large)]);
-    expect(newsIn(first)).toContain(`${TASK}\n\n[1 of the images that came with this could not be shown`);
+    expect(newsIn(first)).toContain('See these.\n\n[1 of the images that came with this could not be shown');
     expect(second.images).toEqual([urlOf(large), urlOf('second')]);
   });
 
@@ -158,7 +156,8 @@ describe('images', () => {
     const next = inOrder(ask('And?'), look('a'), finish());
     const script = ({ images }) =>
       images.includes(urlOf('broken')) ? { status: 400, message: 'Invalid image.' } : next();
-    const task = await openTask({ images: [image('a')], models: { default: { script } } });
+    const task = await openTask({ models: { default: { script } } });
+    await task.comment('See this.', { images: [image('a')] });
     await Promise.all([task.keep('a', 'sound'), task.keep('b', 'broken')]);
     await task.work();
     await task.comment('And this.', { images: [image('b')] });

@@ -96,6 +96,12 @@ describe('a model that goes in circles', () => {
     ],
     ['a long investigation', 200, (n) => turn(`read ${n}`, { output: n % 10 ? 'No match.' : `File ${n}` }), undefined],
     ['one command that keeps changing files', 50, (n) => turn('generate', { tree: `tree ${n}` }), undefined],
+    [
+      'looks at a running job that was refused a host',
+      9,
+      () => turn({ id: 1 }, { name: 'process', output: '[Process 1 is running.] No.', process: { isRunning: true } }),
+      undefined,
+    ],
     ['polls that sleep', 50, () => turn({ command: 'sleep 5; cat log' }), undefined],
     ['looks between sleeps', 50, (n) => (n % 2 ? turn('cat log') : turn('sleep 5')), undefined],
   ])('is told from %s', (_, count, make, kind) => {

@@ -44,6 +44,13 @@ describe('the system prompt', () => {
     expect(text).not.toMatch(/a value|<instructions|# Skills/);
   });
 
+  it('asks a planner for no run of the checks, and for no title', async () => {
+    const repo = { setup: null, checks: [{ run: 'npm test' }] };
+    const { prompt } = await openOn({ a: '' }, { spec: { purpose: 'plan', repo } });
+    expect(await prompt()).toContain('- `npm test`');
+    expect(await prompt()).not.toMatch(/Run them|`title`/);
+  });
+
   it('has the instructions and an index of skills, for two calls to the sandbox', async () => {
     const { prompt, session } = await openOn(
       {

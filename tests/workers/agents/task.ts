@@ -29,7 +29,7 @@ export const inOrder =
  * A task for the built-in agent in this process, on real Redis, git and a host sandbox. `models` maps each key, which
  * is also the model's name, to its `script` and settings. Tasks that are given one `redis` share its leases.
  */
-export async function openTask({ models, files, images, redis: shared, id = 'task', ...overrides }) {
+export async function openTask({ models, files, redis: shared, id = 'task', ...overrides }) {
   const redis = shared ?? (await startRedis()).redis;
   const keys = keysFor('test');
   let skippedMs = 0;
@@ -97,7 +97,7 @@ export async function openTask({ models, files, images, redis: shared, id = 'tas
   const record = async (...events) => (await takeRun()).recorder.record(...events);
 
   await beginRun(overrides);
-  await record({ type: 'instruction', data: { text: spec.instruction, images } });
+  await record({ type: 'instruction', data: { text: spec.instruction } });
   return {
     redis,
     sandbox,

@@ -8,8 +8,8 @@ const ROUNDS = [4, 3, 3];
 const BARREN_TURNS = 20;
 
 const SLEEPS = /(\b|\\n)sleep [\d$.]/;
-const STILL_RUNNING = /\[Process \d+ is running\.\]$/;
-const DURATION = /\d[\d.,]*\s?(ms|s|secs?|seconds)\b|duration_ms:? [\d.]+|\d\d:\d\d:\d\d(\.\d+)?/g;
+/** The number is bounded, or a long row of figures would take seconds to search. */
+const DURATION = /\d[\d.,]{0,24}\s?(ms|s|secs?|seconds)\b|duration_ms:? [\d.]+|\d\d:\d\d:\d\d(\.\d+)?/g;
 
 export type Circling = 'repeating' | 'alternating' | 'barren';
 
@@ -35,7 +35,7 @@ function digestOf(key: object, text: () => string): string {
 
 /** Polling brings the same result again and again, and only the run's limits end it. */
 function isPoll({ data }: EntryOf<'tool_call'>, written: string): boolean {
-  return data.name === 'process' ? STILL_RUNNING.test(data.output) : data.name === 'bash' && SLEEPS.test(written);
+  return data.name === 'process' ? Boolean(data.process?.isRunning) : data.name === 'bash' && SLEEPS.test(written);
 }
 
 export function turnsIn(entries: readonly JournalEntry[]): Turn[] {

@@ -1,7 +1,14 @@
 /** The journal, read as a conversation with a model. */
 
 import type { Message, ToolCall, UserMessage } from '../../../core/ports/model.ts';
-import { entriesOf, type JournalEntry, type Note, type ToolResult, threadOf } from '../../../core/run/journal.ts';
+import {
+  type EntryOf,
+  entriesOf,
+  type JournalEntry,
+  type Note,
+  type ToolResult,
+  threadOf,
+} from '../../../core/run/journal.ts';
 import { UNKNOWN_OUTCOME } from '../../../core/text/notes.ts';
 
 const NOT_RUN = 'This call did not run, or was interrupted and undone. Make it again if you still need it.';
@@ -35,10 +42,10 @@ export function resultsOfLatestReply(runEntries: readonly JournalEntry[]): ToolR
   });
 }
 
-/** The texts of the replies, since the last tool or note, that ran nothing. */
-export function idleReplies(runEntries: readonly JournalEntry[]): string[] {
+/** The replies, since the last tool or note, that ran nothing. */
+export function idleReplies(runEntries: readonly JournalEntry[]): EntryOf<'model_call'>['data'][] {
   const since = runEntries.slice(runEntries.findLastIndex(({ type }) => type === 'tool_call' || type === 'note') + 1);
-  return entriesOf(since, 'model_call').map(({ data }) => data.message.text);
+  return entriesOf(since, 'model_call').map(({ data }) => data);
 }
 
 export type Say = (said: Pick<Note, 'text' | 'images'>) => UserMessage;
@@ -48,7 +55,7 @@ const inWords: Say = ({ text }) => ({ role: 'user', text });
 /** Providers insist that every call has its result before anything else is said, whatever happened in between. */
 export function messagesOf(entries: readonly JournalEntry[], say = inWords): Message[] {
   const messages: Message[] = [];
-  let unanswered: { output: string }[] = [];
+  let unanswered: { callId: string; output: string }[] = [];
   for (const { type, data } of entries) {
     if (type === 'model_call') {
       const output = data.truncated ? CUT_OFF : NOT_RUN;
@@ -58,7 +65,9 @@ export function messagesOf(entries: readonly JournalEntry[], say = inWords): Mes
     } else if (type === 'reached_out') {
       if (unanswered[0]) unanswered[0].output = UNKNOWN_OUTCOME;
     } else if (type === 'tool_call') {
-      const result = unanswered.shift();
+      // The calls of an agent that had the task before may have ended in any order, and under ids of its own.
+      const index = unanswered.findIndex(({ callId }) => callId === data.callId);
+      const [result] = unanswered.splice(Math.max(index, 0), 1);
       if (result) result.output = data.output;
     } else if (type === 'reported') {
       const result = messages.findLast((message) => message.role === 'tool' && message.callId === data.thread);

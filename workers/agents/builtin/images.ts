@@ -1,4 +1,4 @@
-/** Shows a model the images that came with the task and with comments. */
+/** Shows a model the images that came with notes: those of the issue, and of its comments. */
 
 import type { AgentSession } from '../../../core/ports/agent.ts';
 import type { Model } from '../../../core/ports/model.ts';
@@ -13,7 +13,7 @@ function sendable({ runEntries }: AgentSession, model: Model, entries: readonly 
   const refusals = entriesOf(runEntries, 'images_refused').filter(({ data }) => data.model === model.name);
   const refused = new Set(refusals.flatMap(({ data }) => data.names));
   return entries
-    .flatMap(({ type, data }) => (type === 'instruction' || type === 'note' ? (data.images ?? []) : []))
+    .flatMap(({ type, data }) => (type === 'note' ? (data.images ?? []) : []))
     .filter((image) => !refused.has(image.name) && urls.get(image) !== null);
 }
 

@@ -19,6 +19,10 @@ const SYMPTOMS: Record<Circling, string> = {
   barren: 'kept spending without changing a file or finding anything new',
 };
 
+const FIX_FOR_IDLE = 'Make sure that this model can call tools.';
+const FIX_FOR_CUT_OFF =
+  'It was cut off at the output limit. Give it a larger window, or comment `@drover model NAME` to try another model.';
+
 type Caller = Pick<Thread, 'session' | 'isSubAgent'>;
 
 export async function keepOnCourse(thread: Thread): Promise<Halt | null> {
@@ -33,12 +37,15 @@ export function latestStretch(entries: readonly JournalEntry[]): JournalEntry[] 
 
 async function prodIfIdle(thread: Thread, stretch: JournalEntry[]): Promise<Halt | null> {
   const replies = idleReplies(stretch);
+  const last = replies.at(-1);
+  if (!last) return null;
   if (replies.length >= IDLE_REPLIES_ALLOWED) {
     const message = `The model replied ${replies.length} times in a row without a usable tool call.`;
-    return stalled(thread, message, 'Make sure that this model can call tools.', replies.at(-1));
+    return stalled(thread, message, last.truncated ? FIX_FOR_CUT_OFF : FIX_FOR_IDLE, last.message.text);
   }
-  const isProdded = sinceLatestReply(stretch).some(({ type }) => type === 'aside');
-  if (replies.length > 0 && !isProdded) await thread.session.remind(prompt('idle', { isSubAgent: thread.isSubAgent }));
+  // The results of calls that were cut off say what to do.
+  const isTold = last.message.toolCalls.length > 0 || sinceLatestReply(stretch).some(({ type }) => type === 'aside');
+  if (!isTold) await thread.session.remind(prompt('idle', { isSubAgent: thread.isSubAgent, isCutOff: last.truncated }));
   return null;
 }
 
