@@ -26,6 +26,8 @@ export interface Match extends Rule {
   verdict: Verdict;
   /** The tool, the part of the command or the path that it applies to. */
   subject: string;
+  /** It applies only because the command cannot be parsed. */
+  isUnreadable?: true;
 }
 
 export interface Ruling extends Rule {
@@ -97,7 +99,13 @@ function commandMatches(command: string, permissions: Permissions): Match[] {
   const parts = partsOf(command);
   // A shell runs the lines before a syntax error, so what cannot be taken apart is held to every rule.
   if (parts === null)
-    return rules.map(([pattern, verdict]) => ({ key: 'commands', pattern, verdict, subject: command }));
+    return rules.map(([pattern, verdict]) => ({
+      key: 'commands',
+      pattern,
+      verdict,
+      subject: command,
+      isUnreadable: true,
+    }));
   return parts.flatMap(({ text, readings }) =>
     matchesIn(permissions, 'commands', text, (pattern) =>
       // A rule that restricts is given every reading of a command. One that allows must fit it as it stands.

@@ -12,6 +12,7 @@ export interface ShellPart {
 const WRAPPERS =
   /^(builtin|busybox|command|doas|env|exec|find|flock|ionice|nice|nohup|npx|setsid|stdbuf|sudo|time|timeout|watch|xargs)$/;
 const SHELLS = /^(ba|da|k|z)?sh$/;
+const SCRIPT_FILE = /^(?!\/(dev|proc)\/)[\w./]/;
 /** How far into a wrapper's words the wrapped command may begin. */
 const WRAPPER_WORDS = 32;
 const DEEPEST_SCRIPT = 8;
@@ -52,7 +53,7 @@ function partsOfCommand({ name, prefix, suffix }: Command, depth: number): Shell
   const input = [...prefix, ...suffix].flatMap((item) =>
     item.type === 'HereDoc' ? item.body.text : item.type === 'HereString' ? (item.target?.value ?? []) : [],
   );
-  const starts = WRAPPERS.test(programOf(name.value)) ? Math.min(words.length, WRAPPER_WORDS) : 1;
+  const starts = isWrapper(words) ? Math.min(words.length, WRAPPER_WORDS) : 1;
   const calls = Array.from({ length: starts }, (_, start) => [
     programOf(words[start] ?? ''),
     ...words.slice(start + 1),
@@ -60,6 +61,11 @@ function partsOfCommand({ name, prefix, suffix }: Command, depth: number): Shell
   const text = words.join(' ');
   const inner = calls.flatMap((call) => scriptsRunBy(call, input)).flatMap((each) => partsOfScript(each, depth + 1));
   return [{ text, readings: [text, ...calls.map((call) => call.join(' '))] }, ...inner];
+}
+
+/** `command -v` only looks a name up. */
+function isWrapper([program = '', option = '']: readonly string[]): boolean {
+  return WRAPPERS.test(programOf(program)) && !(program === 'command' && /^-[vV]$/.test(option));
 }
 
 function programOf(word: string): string {
@@ -70,10 +76,10 @@ function scriptsRunBy([program = '', ...words]: readonly string[], input: string
   if (program === 'eval') return [words.join(' ')];
   if (!SHELLS.test(program)) return [];
   const flag = words.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word));
-  return flag < 0
-    ? input
-    : words
-        .slice(flag + 1)
-        .filter((word) => !word.startsWith('-'))
-        .slice(0, 1);
+  // A shell that is given a file passes its input on as data.
+  if (flag < 0) return SCRIPT_FILE.test(words[0] ?? '') ? [] : input;
+  return words
+    .slice(flag + 1)
+    .filter((word) => !word.startsWith('-'))
+    .slice(0, 1);
 }

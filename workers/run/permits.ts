@@ -44,6 +44,11 @@ export async function permit(run: Run, action: Action): Promise<Permit> {
   const deny = (reason: string) => record('denied').then((): Permit => ({ kind: 'denied', reason }));
 
   if (rule.verdict === 'allow') return record('allowed').then(() => ({ kind: 'allowed' }));
+  if (rule.isUnreadable) {
+    return deny(
+      'Nothing was run: Drover cannot parse this command, and so cannot hold it to permissions.commands. Correct its syntax, or write it more simply.',
+    );
+  }
   if (rule.verdict === 'deny') {
     return deny(
       `Nothing was run: the operator forbids \`${clip(rule.subject, RECORDED_SUBJECT)}\` (permissions.${rule.key}: "${rule.pattern}"). Do not look for a way round that. Do the task without it, or \`ask\`.`,
@@ -71,8 +76,9 @@ function recordRulings({ recorder }: Run, matches: readonly Match[], result: Rul
   const decisive = matches.filter(({ verdict }) => goesAhead || verdict === matches[0]?.verdict);
   const byRule = new Map(decisive.map((match) => [`${match.key} ${match.pattern}`, match]));
   const rulings = [...byRule.values()].map(
-    ({ verdict, subject, ...rule }, index): Ruling => ({
-      ...rule,
+    ({ key, pattern, verdict, subject }, index): Ruling => ({
+      key,
+      pattern,
       result: verdict === 'allow' ? 'allowed' : result,
       subject: clip(subject, RECORDED_SUBJECT),
       ...(index === 0 && spent && { spent }),
