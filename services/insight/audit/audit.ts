@@ -37,9 +37,9 @@ export async function audit(
   runs: AsyncIterable<StoredRun>,
   accepted: AcceptedAudit | null,
 ): Promise<{ report: Audit; authority: Authority }> {
-  const seen = new Observations();
+  const seen = new Observations(settings.repos);
   for await (const run of runs) seen.add(run);
-  const setupHosts = [...new Set(settings.repos.flatMap(({ url }) => seen.setupHosts.get(url)?.hosts ?? []))];
+  const setupHosts = [...new Set(settings.repos.flatMap((repo) => seen.setupHosts.get(repo)?.hosts ?? []))];
   const authority = authorityOf(settings, setupHosts);
   const access = accessOf(settings, setupHosts, seen);
   const report: Audit = {

@@ -1,7 +1,9 @@
+import { hasLabels } from '../../../core/issue.ts';
 import { dayOf, type Spend } from '../../../core/run/budget.ts';
 import { entriesOf, isStep, type JournalEntry } from '../../../core/run/journal.ts';
 import type { Rule } from '../../../core/run/permissions.ts';
 import { partsOf } from '../../../core/run/shell-parts.ts';
+import type { RepoSettings } from '../../../core/settings.ts';
 import type { StoredRun } from '../stored-runs.ts';
 
 export class Tally extends Map<string, number> {
@@ -42,8 +44,13 @@ export class Observations {
   readonly refused = new Map<string, Refused>();
   readonly spendByIssue = new Map<string, Spend>();
   readonly spendByDay = new Map<string, Spend>();
-  /** By repository, from its latest run. */
-  readonly setupHosts = new Map<string, { at: number; hosts: string[] }>();
+  /** By entry of `repos`, from its latest run. */
+  readonly setupHosts = new Map<RepoSettings, { at: number; hosts: string[] }>();
+  readonly #repos: readonly RepoSettings[];
+
+  constructor(repos: readonly RepoSettings[]) {
+    this.#repos = repos;
+  }
 
   add({ task, entries }: StoredRun): void {
     this.runs++;
@@ -51,10 +58,10 @@ export class Observations {
     this.mostSteps = Math.max(this.mostSteps, entries.filter(isStep).length);
     for (const entry of entries) this.#addEntry(entry, task.issue.identifier);
 
-    const repoUrl = task.task?.work?.repoUrl;
+    const repo = repoOf(task, this.#repos);
     const prepared = entriesOf(entries, 'prepared').at(-1);
-    if (repoUrl && prepared && prepared.at >= (this.setupHosts.get(repoUrl)?.at ?? 0)) {
-      this.setupHosts.set(repoUrl, { at: prepared.at, hosts: prepared.data.hosts });
+    if (repo && prepared && prepared.at >= (this.setupHosts.get(repo)?.at ?? 0)) {
+      this.setupHosts.set(repo, { at: prepared.at, hosts: prepared.data.hosts });
     }
   }
 
@@ -91,6 +98,13 @@ export class Observations {
     const { times = 0, issues = [] } = this.refused.get(key) ?? {};
     this.refused.set(key, { ...refusal, times: times + 1, issues: [...new Set([...issues, issue])] });
   }
+}
+
+/** A monorepo may be listed once for each package, each with a setup of its own. */
+function repoOf({ issue, task }: StoredRun['task'], repos: readonly RepoSettings[]): RepoSettings | undefined {
+  const listed = repos.filter(({ url }) => url === task?.work?.repoUrl);
+  const claiming = listed.find(({ labels }) => labels.some((label) => hasLabels(issue, [label])));
+  return claiming ?? listed.find(({ labels }) => labels.length === 0) ?? listed[0];
 }
 
 /** Every agent's shell tool has one of these arguments. */
