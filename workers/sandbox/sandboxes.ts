@@ -20,6 +20,9 @@ import type { Machines } from './machine.ts';
 import { SupervisedSandbox } from './supervised-sandbox.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
+/** Checkpoints need `git add --pathspec-from-file`. */
+const OLDEST_GIT_MINOR = 25;
+
 export interface SandboxesOptions {
   /** Where the Docker engine and `DROVER_BASE_IMAGE` are looked up, and the host kind gets its `PATH`. */
   env: NodeJS.ProcessEnv;
@@ -77,11 +80,14 @@ export class SupervisedSandboxes implements Sandboxes {
 async function requireGit(sandbox: Sandbox, { kind, image }: SandboxRequest['settings']): Promise<void> {
   const command = { argv: ['git', '--version'], timeoutMs: 60_000, maxOutputBytes: 2_000, mergeOutput: true };
   const { exitCode, stdout } = await sandbox.exec(command);
-  if (exitCode === 0) return;
   const output = Buffer.from(stdout.bytes).toString().trim();
-  if (kind === 'host') throw new Refusal('This machine has no working git.', 'Install git on the PATH.', { output });
+  const [version = '', major, minor] = /(?<=git version )(\d+)\.(\d+)/.exec(output) ?? [];
+  const isOld = Number(major) < 2 || (major === '2' && Number(minor) < OLDEST_GIT_MINOR);
+  if (exitCode === 0 && !isOld) return;
+  const has = isOld ? `has git ${version}, and Drover needs 2.${OLDEST_GIT_MINOR} or later` : 'has no working git';
+  if (kind === 'host') throw new Refusal(`This machine ${has}.`, 'Install git on the PATH.', { output });
   throw new Refusal(
-    `The image ${nameOf(image) ?? 'that sandboxes are based on'} has no working git.`,
+    `The image ${nameOf(image) ?? 'that sandboxes are based on'} ${has}.`,
     'Install git in that image, or set `sandbox.image` to one that has it.',
     { output },
   );

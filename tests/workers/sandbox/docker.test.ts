@@ -121,6 +121,14 @@ describe.skipIf(!hasDocker)("a user's image", () => {
     expect(containerOf(request.runId)).toBe('');
   });
 
+  test('is refused if its git is too old', async () => {
+    const image = await deriveImage(
+      `rm /usr/bin/git; printf '#!/bin/sh\necho git version 2.24.4\n' >/usr/bin/git; chmod +x /usr/bin/git`,
+    );
+    const error = await openSandbox('docker', { settings: { image } }).catch((thrown) => thrown);
+    expect(error.message).toBe(`The image ${image} has git 2.24, and Drover needs 2.25 or later.`);
+  });
+
   test('is refused with the output of a build that fails', async () => {
     const image = await deriveImage('rm /bin/sh');
     const error = await openSandbox('docker', { settings: { image } }).catch((thrown) => thrown);
