@@ -96,7 +96,7 @@ async function runOnBase(
 ): Promise<Traces> {
   if (commands.length === 0) return { hosts: [...earlier.hosts], strays: [...earlier.strays] };
   sandbox.setNetwork(setupNetwork(run));
-  const hosts = await runOrFail(run, sandbox, commands);
+  const hosts = await runOrFail(run, sandbox, commands, 'setup');
   const workspace = await Workspace.at(sandbox, source, run.spec.branch, source.baseSha);
   return {
     hosts: [...new Set([...earlier.hosts, ...hosts])],

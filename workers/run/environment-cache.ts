@@ -1,5 +1,6 @@
 /** Which cached environment a sandbox starts from, and whose turn it is to make one. */
 
+import { type FileChange, SUBMODULE_MODE } from '../../core/ports/git.ts';
 import type { CachedEnvironment, EnvironmentCache } from '../../core/ports/sandboxes.ts';
 import { matchesAny } from '../../core/run/policy.ts';
 import { pause } from '../../support/backoff.ts';
@@ -59,7 +60,9 @@ async function choose(run: Run, source: Source, cache: EnvironmentCache | null, 
   if (cache === null) return { from: null, needsSetup: run.spec.repo.setup !== null, vacancy: null };
   const { mirror, baseSha } = source;
   const cached = await cache.list();
-  const files = (await mirror.files(commit)).filter(({ path }) => isSetupInput(run, path));
+  const files = (await mirror.files(commit)).filter(
+    ({ path, mode }) => shapesClone(path, mode) || isSetupInput(run, path),
+  );
   const inputs = digest(files);
   const same = cached.find((each) => each.inputs === inputs);
   if (same?.snapshot) return { from: same, needsSetup: false, vacancy: null };
@@ -68,9 +71,7 @@ async function choose(run: Run, source: Source, cache: EnvironmentCache | null, 
   for (const each of cached) {
     if (each.snapshot === null || (commit === baseSha && each.depth >= MAX_DEPTH)) continue;
     if (!(await mirror.has(each.commit)) || !(await mirror.isAncestor(each.commit, baseSha))) continue;
-    // Few builds remove what they made from a file that has since gone, and a check could pass on what is left.
-    const changes = await mirror.changes(each.commit, commit);
-    if (changes.some(({ path, content }) => content === null && isSetupInput(run, path))) continue;
+    if ((await mirror.changes(each.commit, commit)).some((change) => leavesStaleFiles(run, change))) continue;
     return { from: each, needsSetup: true, vacancy };
   }
   return { from: null, needsSetup: true, vacancy };
@@ -78,6 +79,19 @@ async function choose(run: Run, source: Source, cache: EnvironmentCache | null, 
 
 export function isSetupInput({ spec: { repo } }: Run, path: string): boolean {
   return repo.setupInputs === null || matchesAny(path, repo.setupInputs);
+}
+
+/**
+ * Inputs whatever `setup_inputs` says. A submodule stands for files that no pattern is tried on, and git does not bring
+ * an existing clone in line with new attributes or a new list of submodules.
+ */
+function shapesClone(path: string, mode: string | undefined): boolean {
+  return mode === SUBMODULE_MODE || /(^|\/)\.git(attributes|modules)$/.test(path);
+}
+
+/** Few builds remove what they made from a file that has since gone, and a check could pass on what is left. */
+function leavesStaleFiles(run: Run, { path, before, content }: FileChange): boolean {
+  return shapesClone(path, before?.mode) || (content === null && isSetupInput(run, path));
 }
 
 /** Waits for a lease, and returns the way to give it up. If it is lost, two runs do the same work, which is harmless. */

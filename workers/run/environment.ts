@@ -4,7 +4,7 @@ import type { Sandbox } from '../../core/ports/sandbox.ts';
 import type { CacheableSandbox, SandboxRequest } from '../../core/ports/sandboxes.ts';
 import type { FailureCode } from '../../core/run/outcome.ts';
 import { runShell, type ShellResult } from '../sandbox/shell.ts';
-import { takeNetworkUse } from './network.ts';
+import { type NetworkUser, takeNetworkUse } from './network.ts';
 import { despiteOutages } from './outages.ts';
 import { failingAs, type Run, RunFailure } from './run.ts';
 import type { Source } from './source.ts';
@@ -70,25 +70,31 @@ export function commandsBeforeRun(run: Run): OperatorCommand[] {
   return hook(run, 'before_run', run.spec.hooks.beforeRun);
 }
 
-/** Also returns the hosts that the command reached. */
+/** Also returns the hosts that the command reached. They count as reached `by` whoever's network it ran with. */
 export async function runCommand(
   { recorder }: Run,
   sandbox: Sandbox,
-  { key, script, timeoutMs }: OperatorCommand,
+  { script, timeoutMs }: OperatorCommand,
+  by: NetworkUser,
 ): Promise<ShellResult & { hosts: string[] }> {
   const { ok, output } = await runShell(sandbox, script, { mode: 'strict', timeoutMs, maxOutputBytes: OUTPUT_BYTES });
-  const { reached, events, refusal } = takeNetworkUse(sandbox, key === 'checks' ? 'checks' : 'setup');
+  const { reached, events, refusal } = takeNetworkUse(sandbox, by);
   if (events.length > 0) await recorder.record(...events);
   if (refusal) await recorder.report();
   return { ok, output: output + refusal, hosts: reached };
 }
 
 /** Runs commands that the run cannot do without, and returns the hosts that they reached. */
-export async function runOrFail(run: Run, sandbox: Sandbox, commands: readonly OperatorCommand[]): Promise<string[]> {
+export async function runOrFail(
+  run: Run,
+  sandbox: Sandbox,
+  commands: readonly OperatorCommand[],
+  by: NetworkUser,
+): Promise<string[]> {
   const hosts: string[] = [];
   for (const command of commands) {
     run.log.info({}, `Running ${command.key}.`);
-    const result = await runCommand(run, sandbox, command);
+    const result = await runCommand(run, sandbox, command, by);
     hosts.push(...result.hosts);
     if (result.ok) continue;
     const code: FailureCode = command.key === 'setup' ? 'setup_failed' : 'hook_failed';
@@ -102,7 +108,10 @@ export async function runOrFail(run: Run, sandbox: Sandbox, commands: readonly O
 export async function runClosingHooks(run: Run, sandbox: Sandbox): Promise<void> {
   const { afterRun, beforeRemove } = run.spec.hooks;
   for (const command of [...hook(run, 'after_run', afterRun), ...hook(run, 'before_remove', beforeRemove)]) {
-    const result = await runCommand(run, sandbox, command).catch((error) => ({ ok: false, output: String(error) }));
+    const result = await runCommand(run, sandbox, command, 'agent').catch((error) => ({
+      ok: false,
+      output: String(error),
+    }));
     if (!result.ok) run.log.warn({ output: result.output }, `${command.key} failed.`);
   }
 }

@@ -4,6 +4,9 @@ import type { NetworkPolicy, Sandbox } from '../../core/ports/sandbox.ts';
 import { type EntryOf, entriesOf, type JournalEvent } from '../../core/run/journal.ts';
 import type { Run } from './run.ts';
 
+/** `setup` is only what ran on the base branch, and so needed no grant for a public host. */
+export type NetworkUser = EntryOf<'network'>['data']['by'];
+
 function listedHosts({ spec }: Run): string[] {
   return spec.permissions.network.filter((host) => host !== 'setup');
 }
@@ -24,7 +27,7 @@ function latestSetupHosts({ recorder }: Run): readonly string[] {
 }
 
 /** What a sandbox has tried to reach since it was last asked: for the journal, and as a line for the output's reader. */
-export function takeNetworkUse(sandbox: Sandbox, by: EntryOf<'network'>['data']['by']) {
+export function takeNetworkUse(sandbox: Sandbox, by: NetworkUser) {
   const { reached, refused } = sandbox.takeNetworkUse();
   const events: JournalEvent[] =
     reached.length + refused.length > 0 ? [{ type: 'network', data: { reached, refused, by } }] : [];

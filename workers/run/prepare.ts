@@ -68,10 +68,10 @@ async function setUpAgain(run: Run, workspace: Workspace): Promise<string[]> {
   const changed = run.spec.repo.setup === null ? [] : await workspace.pathsChangedFromBase();
   const setup = changed.some((path) => isSetupInput(run, path)) ? setupCommand(run) : [];
   for (const command of setup) {
-    const { ok, output } = await runCommand(run, workspace.sandbox, command);
+    const { ok, output } = await runCommand(run, workspace.sandbox, command, 'agent');
     if (!ok) await run.recorder.record(aside(`The setup command fails on the files as they are now:\n\n${output}`));
   }
   const hooks = commandsBeforeRun(run);
-  await runOrFail(run, workspace.sandbox, hooks);
+  await runOrFail(run, workspace.sandbox, hooks, 'agent');
   return setup.length + hooks.length > 0 ? workspace.disown() : [];
 }

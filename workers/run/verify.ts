@@ -46,7 +46,7 @@ async function checkFrom(run: Run, source: Source, sha: string, start: Start): P
     sandbox.setNetwork(agentNetwork(run));
     for (const command of [...(needsSetup ? setupCommand(run) : []), ...commandsAfterCreate(run)]) {
       const startedAt = run.clock.now();
-      const { ok, output } = await runCommand(run, sandbox, command);
+      const { ok, output } = await runCommand(run, sandbox, command, 'checks');
       if (ok) continue;
       if (from && command.key === 'setup') return null;
       return [{ sha, command: command.script, result: 'failed', ms: run.clock.now() - startedAt, output } as const];
@@ -71,9 +71,10 @@ async function markFiles(sandbox: Sandbox): Promise<() => Promise<boolean>> {
  */
 async function runCheck(run: Run, sandbox: Sandbox, check: Check): Promise<Omit<CheckRecord, 'sha'>> {
   const { clock, log } = run;
+  const command = { key: 'checks', script: check.run, timeoutMs: check.timeoutMs };
   const attempt = async () => {
     const startedAt = clock.now();
-    const result = await runCommand(run, sandbox, { key: 'checks', script: check.run, timeoutMs: check.timeoutMs });
+    const result = await runCommand(run, sandbox, command, 'checks');
     return { ...result, ms: clock.now() - startedAt };
   };
   const rollBack = await markFiles(sandbox);

@@ -5,9 +5,10 @@ import { RedisLeases } from '../../../adapters/redis/leases.ts';
 import { withBase } from '../../../workers/run/base.ts';
 import { startFor } from '../../../workers/run/environment-cache.ts';
 import { verify } from '../../../workers/run/verify.ts';
+import { LFS_ATTRIBUTES, setSubmodule } from '../../adapters/git/git-host.ts';
 import { hasDocker } from '../../support/docker.ts';
 import { startRedis } from '../../support/redis.ts';
-import { createRepository } from '../../support/repository.ts';
+import { createRepository, git } from '../../support/repository.ts';
 import { listen } from '../gateway/servers.ts';
 import {
   createSandboxes,
@@ -114,6 +115,22 @@ describe.skipIf(!hasDocker)('a cached environment', () => {
     expect((await onBase(RUNS)).out).toBe('3');
   });
 
+  it("counts the hosts that setup reaches on an agent's commit as the checks' own, since those need a grant", async () => {
+    const host = `127.0.0.1:${(await listen(createServer((_, response) => response.end()))).port}`;
+    const { repository, run, onBase } = await createProject({
+      setup: `NO_PROXY= no_proxy= curl -sS http://${host}/`,
+      network: [host],
+      sandbox: { kind: 'host' },
+    });
+    const uses = [];
+    run.recorder.record = ({ type, data }) => type === 'network' && uses.push(data.by);
+    run.spec.repo.checks = [{ run: 'true', timeoutMs: 60_000 }];
+    await onBase('true');
+    const sha = repository.commit(BRANCH, { lock: '2\n' });
+    await verify(run, await sourceOf(repository), sha);
+    expect(uses).toEqual(['setup', 'checks']);
+  });
+
   it('is not built on past its greatest depth, or if the base no longer has its commit', async () => {
     const { repository, run } = await createProject();
     const [old, unmerged] = [repository.head('main'), repository.commit(BRANCH, { lock: '2\n' })];
@@ -125,6 +142,26 @@ describe.skipIf(!hasDocker)('a cached environment', () => {
     ];
     run.sandboxes = { cache: async () => ({ list: async () => cached }) };
     expect((await startFor(run, await sourceOf(repository), head)).from.snapshot).toBe('shallow');
+  });
+
+  it('is not used for a commit that a fresh clone would check out differently, whatever the inputs', async () => {
+    const { repository, run } = await createProject({ setupInputs: ['lib/lock'] });
+    const lib = createRepository({ lock: '1\n' });
+    repository.commit('main', LFS_ATTRIBUTES);
+    const commit = setSubmodule(repository, 'lib', lib.path, lib.head('main'));
+    const cached = [];
+    run.sandboxes = { cache: async () => ({ list: async () => cached }) };
+    const startAt = async (sha) => startFor(run, await sourceOf(repository), sha);
+    cached.push({ snapshot: 'files', commit, depth: 1, inputs: (await startAt(commit)).vacancy.inputs });
+    expect(await startAt(repository.commit('main', { 'src/b': '' }))).toMatchObject({ needsSetup: false });
+
+    const bare = { from: null, needsSetup: true };
+    expect(await startAt(setSubmodule(repository, 'lib', lib.path, lib.commit('main', { lock: '2\n' })))).toMatchObject(
+      bare,
+    );
+    setSubmodule(repository, 'lib', lib.path, git(lib.path, 'rev-parse', 'main^'));
+    expect(await startAt(repository.head('main'))).toMatchObject({ needsSetup: false });
+    expect(await startAt(repository.commit('main', { '.gitattributes': '' }))).toMatchObject(bare);
   });
 
   it('is not shared with another command, variable, service or network rule', async () => {
