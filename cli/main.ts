@@ -84,6 +84,14 @@ async function run(argv: string[]): Promise<number> {
       status = await (await import('./commands/check.ts')).check({ ...options, workflow: file ?? options.workflow });
     });
 
+  command(program, 'doctor [file]', 'try every connection, model and image, and run setup and the checks on the base')
+    .option('--live', 'also write: a scratch issue, branch and pull request, removed again, and one notification')
+    .option('--json', 'print the result as JSON')
+    .addHelpText('after', examples('drover doctor', 'drover doctor --live'))
+    .action(async (file, options) => {
+      status = await (await import('./commands/doctor.ts')).doctor({ ...options, workflow: file ?? options.workflow });
+    });
+
   command(
     program,
     'run [task]',
