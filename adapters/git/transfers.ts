@@ -87,8 +87,8 @@ export class Transfers {
   }
 
   async delete(branch: string, expected: string): Promise<boolean> {
-    await this.#upload({ branch, commit: null, expected, signal: undefined }, []);
-    return !(await this.#heads()).has(branch);
+    if (!(await this.#heads()).has(branch)) return true;
+    return (await this.#upload({ branch, commit: null, expected, signal: undefined }, [])) === 'pushed';
   }
 
   async #fetchAllRefs(signal?: AbortSignal): Promise<Map<string, string>> {
