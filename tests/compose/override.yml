@@ -5,6 +5,8 @@ x-stand-in: &stand-in
   init: true
 
 services:
+  control:
+    build: { args: { PACKAGES: "" } }
   model:
     <<: *stand-in
     entrypoint: [node, /model.mjs]
