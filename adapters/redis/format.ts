@@ -4,6 +4,7 @@ import { Misconfiguration } from '../../core/errors.ts';
 import { untilAccepted } from './health.ts';
 import { keysFor } from './keys.ts';
 import { RedisLeases } from './leases.ts';
+import { toFormat2 } from './migrations/to-2.ts';
 
 /** Brings the data under a prefix from one format to the next. It must be safe to run again after a crash. */
 export type Migration = (redis: Redis, prefix: string) => Promise<void>;
@@ -12,7 +13,7 @@ export type Migration = (redis: Redis, prefix: string) => Promise<void>;
  * The first takes format 1 to 2, and so on. Any change to what is stored, in any adapter, that the code does not
  * read both ways needs one. tests/e2e/reliability/formats/ holds a sample of each format that must keep opening.
  */
-export const MIGRATIONS: readonly Migration[] = [];
+export const MIGRATIONS: readonly Migration[] = [toFormat2];
 
 /** Leaves the data in the newest format, or refuses data that is newer still. One process migrates at a time. */
 export async function ensureFormat(redis: Redis, prefix: string, migrations: readonly Migration[]): Promise<void> {

@@ -10,7 +10,7 @@ import { LONGEST_TEXT, MOST_IMAGES } from './limits.ts';
 import type { Task, TaskRecord } from './task.ts';
 
 function newImagesIn(texts: readonly string[], task: Task | null): string[] {
-  const known = task?.heard?.images ?? [];
+  const known = task?.heard.images ?? [];
   const addresses = new Set(texts.filter(({ length }) => length <= LONGEST_TEXT).flatMap(imageAddresses));
   return [...addresses].filter((address) => !known.includes(digest(address))).slice(0, MOST_IMAGES - known.length);
 }

@@ -59,8 +59,7 @@ export class Draft {
   constructor(facts: Facts) {
     this.facts = facts;
     this.settings = facts.workflow.settings;
-    // A task that an earlier version stored may lack fields, which then start as a new task's do.
-    this.task = { ...newTask(markOf(this.settings)), ...structuredClone(facts.task) };
+    this.task = facts.task ? structuredClone(facts.task) : newTask(markOf(this.settings));
     this.decision = {
       task: this.task,
       heard: 0,

@@ -6,12 +6,9 @@ import { createRepository, git } from '../../support/repository.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { finish, textOf } from '../support/model.ts';
 import { createWorld } from '../support/world.ts';
+import { takeSample } from './sample.ts';
 
-/**
- * Each sample is what one format's Drover stored for three issues: DRV-1 waits on a question with unpushed work, DRV-2
- * is in review, and DRV-3 is done. It has the commands that rebuild the store, a bundle of the repository, and what the
- * API said then. Samples are never edited.
- */
+/** Each is what `takeSample` gave under one format. Samples are never edited. */
 const folder = join(import.meta.dirname, 'formats');
 const samples = readdirSync(folder).sort();
 
@@ -23,8 +20,10 @@ function repositoryFrom(bundle) {
   return repository;
 }
 
-it('has a sample of the newest format', () => {
-  expect(samples).toContain(`${MIGRATIONS.length + 1}.json`);
+it('has a sample of the newest format, or else writes one to commit', async () => {
+  const name = `${MIGRATIONS.length + 1}.json`;
+  if (!samples.includes(name)) writeFileSync(join(folder, name), JSON.stringify(await takeSample(), null, 2));
+  expect(samples).toContain(name);
 });
 
 it.each(samples)('opens the data of format %s whole, and goes on with its tasks', async (name) => {
@@ -38,6 +37,15 @@ it.each(samples)('opens the data of format %s whole, and goes on with its tasks'
 
   for (const [path, reply] of Object.entries(sample.replies))
     expect(await world.api('GET', path), path).toMatchObject(reply);
+  const { runs, usage } = await world.task('DRV-2');
+  expect(runs).toMatchObject([
+    {
+      agent: 'builtin',
+      model: 'scripted',
+      outcome: 'delivered',
+      usage: { ...usage, usd: expect.closeTo(usage.usd, 9) },
+    },
+  ]);
   await world.comment('DRV-1', 'Yes.');
   const { branch } = await world.reaches('DRV-1', 'review', 2);
   expect(textOf(world.model.requests[0])).toMatch(/Wrote unpushed\.txt.*Yes\./s);
