@@ -3,6 +3,7 @@
 import type { Sandbox } from '../../core/ports/sandbox.ts';
 import type { CacheableSandbox, SandboxRequest } from '../../core/ports/sandboxes.ts';
 import type { FailureCode } from '../../core/run/outcome.ts';
+import { withSecrets } from '../sandbox/environment.ts';
 import { runShell, type ShellResult } from '../sandbox/shell.ts';
 import { type NetworkUser, takeNetworkUse } from './network.ts';
 import { despiteOutages } from './outages.ts';
@@ -28,12 +29,7 @@ export function askSandboxes<Result>(
   const { spec, secrets, log, signal } = run;
   const call = () => {
     const { env: variables, ...settings } = spec.sandbox;
-    const env = Object.fromEntries(
-      Object.entries(variables).map(([name, value]) => [
-        name,
-        typeof value === 'string' ? value : secrets.require(value),
-      ]),
-    );
+    const env = withSecrets(variables, secrets);
     return ask({ settings, env, context, runId: spec.id, signal, onProgress: (line) => log.info({}, line) });
   };
   return failingAs('sandbox_failed', () => despiteOutages(run, call));

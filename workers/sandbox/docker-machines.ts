@@ -3,6 +3,7 @@ import { Misconfiguration } from '../../core/errors.ts';
 import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
 import { SandboxLost } from '../../core/ports/sandbox.ts';
 import type { EnvironmentCache, SandboxRequest } from '../../core/ports/sandboxes.ts';
+import type { Secrets } from '../../core/settings.ts';
 import { digest } from '../../support/digest.ts';
 import { askEngine, findDockerEngine, hasImage } from '../../support/docker-engine.ts';
 import { startContainer } from './container-machine.ts';
@@ -13,6 +14,7 @@ import { DockerImages, type SandboxImage } from './docker-images.ts';
 import { dockerLeftovers } from './docker-leftovers.ts';
 import { DockerPrograms, PROGRAM_FOLDER } from './docker-programs.ts';
 import { DockerServices } from './docker-services.ts';
+import { withSecrets } from './environment.ts';
 import { type Machine, type Machines, programVariables } from './machine.ts';
 import { probeFor } from './service-health.ts';
 import { unlessAborted } from './unless-aborted.ts';
@@ -41,10 +43,12 @@ interface Engine {
 /** Runs each supervisor as the main process of a locked-down container. */
 export class DockerMachines implements Machines {
   readonly #env: NodeJS.ProcessEnv;
+  readonly #secrets: Secrets;
   #engine: Engine | undefined;
 
-  constructor(env: NodeJS.ProcessEnv) {
+  constructor(env: NodeJS.ProcessEnv, secrets: Secrets) {
     this.#env = env;
+    this.#secrets = secrets;
   }
 
   async start(request: SandboxRequest): Promise<Machine> {
@@ -56,7 +60,7 @@ export class DockerMachines implements Machines {
     const { docker, programs } = engine;
     try {
       const [{ image, plans, info }, holder] = await unlessAborted(
-        Promise.all([gather(engine, request), program && programs.ensure(program, onProgress)]),
+        Promise.all([gather(engine, request, this.#secrets), program && programs.ensure(program, onProgress)]),
         signal,
       );
       if (snapshot && !(await hasImage(docker, snapshot))) throw new SandboxLost('Its cached environment was removed.');
@@ -77,7 +81,9 @@ export class DockerMachines implements Machines {
 
   async cache(request: SandboxRequest, recipe: unknown): Promise<EnvironmentCache> {
     const engine = await this.#findEngine();
-    const { image, plans, info } = await unlessAborted(gather(engine, request), request.signal).catch(failToStart);
+    const { image, plans, info } = await unlessAborted(gather(engine, request, this.#secrets), request.signal).catch(
+      failToStart,
+    );
     const key = digest([recipe, request.env, image.tag, plans.map(({ service, imageId }) => [service, imageId])]);
     const list = async () => (await environmentImages(engine.docker, key)).map(({ environment }) => environment);
     return { key, place: info.ID, list: () => list().catch(failToStart) };
@@ -97,10 +103,10 @@ export class DockerMachines implements Machines {
 }
 
 /** Pulls and builds whatever a sandbox and its services start from. */
-async function gather({ docker, images }: Engine, request: SandboxRequest) {
+async function gather({ docker, images }: Engine, request: SandboxRequest, secrets: Secrets) {
   const planning = request.settings.services.map(async (service) => {
     const image = await images.named(service.image, request.onProgress);
-    return { service, imageId: image.Id, probe: probeFor(service, image) };
+    return { service, imageId: image.Id, env: withSecrets(service.env, secrets), probe: probeFor(service, image) };
   });
   const [image, plans, info] = await Promise.all([
     images.forSandbox(request),

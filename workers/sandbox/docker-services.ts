@@ -25,6 +25,7 @@ const SHARED_MEMORY_BYTES = 256 * 2 ** 20;
 export interface ServicePlan {
   service: Service;
   imageId: string;
+  env: Record<string, string>;
   probe: Probe;
 }
 
@@ -92,13 +93,13 @@ export class DockerServices {
     });
   }
 
-  #options({ service, imageId }: ServicePlan): Docker.ContainerCreateOptions {
+  #options({ service, imageId, env }: ServicePlan): Docker.ContainerCreateOptions {
     const { beside, limits, request } = this.#parts;
     const shared = `container:${beside.id}`;
     return {
       Image: imageId,
       Cmd: service.command ?? undefined,
-      Env: Object.entries(service.env).map(([name, value]) => `${name}=${value}`),
+      Env: Object.entries(env).map(([name, value]) => `${name}=${value}`),
       // The engine's own checks come too seldom to start on, and would never stop.
       Healthcheck: { Test: ['NONE'] },
       Labels: { [RUN_LABEL]: request.runId, 'drover.service': service.name },

@@ -1,3 +1,4 @@
+import type { SecretRef, Secrets } from '../../core/settings.ts';
 import type { Machine } from './machine.ts';
 
 /** What a tool means by these is in the sandbox, so it does not ask the gateway. */
@@ -19,6 +20,15 @@ const NON_INTERACTIVE = {
 
 /** For the home folder, where a repository's own settings and `git -c` can still override it. */
 export const GIT_CONFIG = '[user]\n\tname = Drover\n\temail = drover@localhost\n';
+
+export function withSecrets(variables: Record<string, string | SecretRef>, secrets: Secrets): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(variables).map(([name, value]) => [
+      name,
+      typeof value === 'string' ? value : secrets.require(value),
+    ]),
+  );
+}
 
 /** What every command starts with. */
 export function baseEnvironment(machine: Machine, proxyPort: number): Record<string, string> {

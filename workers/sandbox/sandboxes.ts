@@ -29,7 +29,7 @@ export interface SandboxesOptions {
   log: Log;
   /** Where host sandboxes make their folders. */
   hostDir: string;
-  /** For the tokens of registries, which stay in the gateway. */
+  /** For the tokens of registries, which stay in the gateway, and the variables of services. */
   secrets: Secrets;
   outbound?: Outbound;
 }
@@ -44,7 +44,7 @@ export class SupervisedSandboxes implements Sandboxes {
     this.#log = log;
     this.#secrets = secrets;
     this.#outbound = outbound;
-    this.#machines = { docker: new DockerMachines(env), host: new HostMachines(env, hostDir) };
+    this.#machines = { docker: new DockerMachines(env, secrets), host: new HostMachines(env, hostDir) };
   }
 
   async open(request: SandboxRequest): Promise<CacheableSandbox> {

@@ -173,7 +173,7 @@ describe.skipIf(!hasDocker)('a cached environment', () => {
       { repo: { ...repo, url: 'elsewhere' } },
       { repo: { ...repo, setup: 'true' } },
       { sandbox: { ...sandbox, env: { CI: '1' } } },
-      { sandbox: { ...sandbox, services: [{ name: 'db', image: BASE, health: 'true' }] } },
+      { sandbox: { ...sandbox, services: [{ name: 'db', image: BASE, env: {}, health: 'true' }] } },
       { permissions: { network: ['db.internal'] } },
     ];
     const keyWith = async (change) =>

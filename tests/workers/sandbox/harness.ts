@@ -14,8 +14,8 @@ export const KINDS = [
 
 export const silentLog = { debug() {}, info() {}, warn() {}, error() {}, child: () => silentLog };
 
-export function createSandboxes({ env = {}, hostDir = scratchDir() } = {}) {
-  return new SupervisedSandboxes({ env: { ...process.env, ...env }, log: silentLog, hostDir });
+export function createSandboxes({ env = {}, hostDir = scratchDir(), secrets } = {}) {
+  return new SupervisedSandboxes({ env: { ...process.env, ...env }, log: silentLog, hostDir, secrets });
 }
 
 export function sandboxRequest(kind, { settings, ...overrides } = {}) {

@@ -3,7 +3,7 @@ import { Misconfiguration, Refusal } from '../../../core/errors.ts';
 import { SandboxLost } from '../../../core/ports/sandbox.ts';
 import { hasDocker } from '../../support/docker.ts';
 import { until } from '../../support/until.ts';
-import { containerOf, docker, openSandbox, run, sandboxRequest } from './harness.ts';
+import { containerOf, createSandboxes, docker, openSandbox, run, sandboxRequest } from './harness.ts';
 import { BASE, configureImage } from './images.ts';
 
 const service = (name, script, more) => ({
@@ -25,10 +25,10 @@ describe.skipIf(!hasDocker)('a service', () => {
       service('second', `redis-cli -p 7001 ping && { ${slowRedis(7002)}; }`, { image: checked }),
       service('third', `redis-cli -p 7002 ping && { ${slowRedis('$PORT')}; }`, {
         image: configureImage('EXPOSE 1 7003'),
-        env: { PORT: '7003' },
+        env: { PORT: { ref: '$PORT' } },
       }),
     );
-    const sandbox = await openSandbox('docker', request);
+    const sandbox = await openSandbox('docker', request, createSandboxes({ secrets: { require: () => '7003' } }));
     expect((await run(sandbox, 'for port in 7003 7002 7001; do redis-cli -p $port ping; done')).out).toBe(
       'PONG\n'.repeat(3),
     );
