@@ -28,6 +28,8 @@ export interface RunSpec {
   instruction: string;
   /** The commit subject when the agent gives none. */
   defaultTitle: string;
+  /** The task is on no board, so no follow-up can be filed. */
+  isDirect?: true;
   repo: RepoSettings;
   branch: string;
   /** The head of the branch's open pull request. While there is one, a missing branch is never created again. */

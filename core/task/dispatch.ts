@@ -100,6 +100,7 @@ function createRun(draft: Draft, purpose: RunSpec['purpose']): void {
     purpose,
     instruction: workflow.prompt(issue, earlierRuns.length || null),
     defaultTitle: issue.title,
+    ...(issue.isDirect && { isDirect: true }),
     repo,
     branch,
     publishedSha: openPull(task)?.headSha ?? null,
