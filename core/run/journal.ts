@@ -187,3 +187,9 @@ export function standingConclusion(entries: readonly JournalEntry[]): (Conclusio
   const last = entries.findLast((entry) => isStep(entry) || reopens(entry));
   return last?.type === 'tool_call' && last.data.conclusion ? { ...last.data.conclusion, at: last.at } : null;
 }
+
+/** Once the agent has been told that its question is posted, a message that comes in must wait for the next run. */
+export function standingQuestion(entries: readonly JournalEntry[]): Conclusion | null {
+  const conclusion = standingConclusion(entries);
+  return conclusion?.kind === 'asked' ? conclusion : null;
+}

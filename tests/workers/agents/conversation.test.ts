@@ -30,6 +30,14 @@ it('accepts no finish while a message is unread, or in the same reply as a call 
   expect(newsIn(requests[2])).toMatch(/missing.*\nNot yet: an earlier call/);
 });
 
+it('posts a question even if a message comes in while it is saved', async () => {
+  const { work, inbox, session } = await openSession();
+  const { callTool } = session;
+  session.callTool = (...call) => callTool(...call).finally(() => inbox.push('By the way.'));
+  expect(await work(ask('Which?'))).toMatchObject({ kind: 'asked' });
+  expect(inbox).toEqual(['By the way.']);
+});
+
 it('runs no call of a reply that was cut off', async () => {
   const { work, requests } = await openSession();
   await work({ ...together(write('a', ''), bash('touch b')), truncated: true }, bash('ls'), finish());

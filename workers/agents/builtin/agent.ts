@@ -1,5 +1,5 @@
 import type { Agent, AgentSession, Halt } from '../../../core/ports/agent.ts';
-import { type Conclusion, standingConclusion } from '../../../core/run/journal.ts';
+import { type Conclusion, standingConclusion, standingQuestion } from '../../../core/run/journal.ts';
 import { mainModel } from '../../../core/run/routing.ts';
 import { modelOf } from '../../../core/run/spec.ts';
 import { withMcpTools } from '../tools/mcp.ts';
@@ -40,7 +40,7 @@ async function work(session: AgentSession, mcpTools: readonly Tool[]): Promise<C
 
 async function step(main: Thread): Promise<Conclusion | Halt | null> {
   const call = pendingCall(main);
-  if (call) return main.toolbox.use(call);
+  if (call) return (await main.toolbox.use(call)) ?? standingQuestion(main.session.entries);
   await main.session.takeNotes();
   return standingConclusion(main.session.entries) ?? (await keepOnCourse(main)) ?? askModel(main);
 }

@@ -1,5 +1,5 @@
 import type { Agent, AgentProgram, AgentSession, Halt } from '../../../core/ports/agent.ts';
-import { type Conclusion, entriesOf, isStep, standingConclusion } from '../../../core/run/journal.ts';
+import { type Conclusion, entriesOf, isStep, standingConclusion, standingQuestion } from '../../../core/run/journal.ts';
 import { failed } from '../../../core/run/outcome.ts';
 import { withMcpTools } from '../tools/mcp.ts';
 import { BOARD_TOOLS } from '../tools/sets.ts';
@@ -35,7 +35,7 @@ async function takeTurns(given: Omit<TurnParts, 'memory' | 'guidance'>): Promise
   const notes = () => entriesOf(session.entries, 'note').length;
   for (let turns = 0; turns < FRUITLESS_TURNS; ) {
     const notesBefore = notes();
-    const stop = (await takeTurn(parts)) ?? (await whereItStands(session));
+    const stop = (await takeTurn(parts)) ?? standingQuestion(session.entries) ?? (await whereItStands(session));
     if (stop) return stop;
     turns = notes() > notesBefore ? 0 : turns + 1;
   }

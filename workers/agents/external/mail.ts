@@ -28,6 +28,8 @@ export class Mail {
   /** How many of the session's entries the agent has been sent, and how many it has read. */
   #sent: number;
   #read: number;
+  /** How many it will have read once it goes on from the answer to its last `ask` or `finish`. */
+  #answered = 0;
   #steered: { mark: string; upTo: number }[] = [];
   #collected: Promise<void> = Promise.resolve();
 
@@ -58,14 +60,18 @@ export class Mail {
   opening(): Promise<Letter> {
     const session = this.#session;
     const recap = recapOf(session.entries, this.#read);
-    return this.#letter(this.#takeUnread(), recap, session.spec.purpose === 'plan' && PLANNING, approval(session));
+    const entries = this.#sendUnread();
+    this.#read = this.#sent;
+    return this.#letter(entries, recap, session.spec.purpose === 'plan' && PLANNING, approval(session));
   }
 
-  /** The unread messages, for an answer that the agent is waiting for. */
+  /** The unread messages, for an answer that the agent is waiting for. A script may exit without a look at that. */
   async unread(): Promise<string | null> {
+    this.#read = Math.max(this.#read, this.#answered);
     await this.#collect();
     if (!this.hasUnread) return null;
-    const entries = this.#takeUnread();
+    const entries = this.#sendUnread();
+    this.#answered = this.#sent;
     return (await this.#letter(entries, ...entries.map((entry) => messageIn(entry)?.text ?? null))).text;
   }
 
@@ -83,6 +89,7 @@ export class Mail {
 
   /** Takes note of what a request to the model holds. */
   noticeIn(request: string): void {
+    this.#read = Math.max(this.#read, this.#answered);
     while (this.#steered[0] && request.includes(this.#steered[0].mark)) {
       this.#read = this.#steered[0].upTo;
       this.#steered.shift();
@@ -95,10 +102,9 @@ export class Mail {
     return this.#collected;
   }
 
-  #takeUnread(): JournalEntry[] {
+  #sendUnread(): JournalEntry[] {
     const entries = this.#session.entries.slice(this.#read);
-    this.#read += entries.length;
-    this.#sent = this.#read;
+    this.#sent = this.#read + entries.length;
     this.#steered = [];
     return entries;
   }

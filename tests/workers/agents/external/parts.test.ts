@@ -69,6 +69,7 @@ describe('a message that is handed over in the middle of a turn', () => {
     const { mail, letters } = await steered('One.', 'Two.');
     mail.noticeIn(letters[1]);
     expect(await mail.unread()).toBe('One.\n\nTwo.');
+    mail.noticeIn('Any request.');
     expect(mail.hasUnread).toBe(false);
   });
 });
