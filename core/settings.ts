@@ -114,7 +114,7 @@ export interface Budget {
 export interface Service {
   name: string;
   image: string;
-  env: Record<string, string>;
+  env: Record<string, string | SecretRef>;
   /** Arguments in place of the image's own `CMD`. */
   command: string[] | null;
   /** A shell command, run in the service, that succeeds once it is ready. */

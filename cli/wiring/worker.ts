@@ -26,7 +26,7 @@ export async function vetWorker(
   if (delivery.signingKey) await readSigningKey(secrets.require(delivery.signingKey));
   for (const value of [
     models[agent.model]?.apiKey,
-    ...Object.values(sandbox.env),
+    ...[sandbox, ...sandbox.services].flatMap(({ env }) => Object.values(env)),
     ...sandbox.registries.map(({ token }) => token),
   ]) {
     if (value && typeof value !== 'string') secrets.require(value);

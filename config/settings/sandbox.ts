@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Registry, SandboxSettings, SecretRef, Service } from '../../core/settings.ts';
 import { VARIABLE_NAME, variableIn } from '../environment.ts';
+import type { KeyPath } from '../key-path.ts';
 import type { Written } from '../schema.ts';
 import type { Context } from './context.ts';
 
@@ -14,7 +15,7 @@ export function sandboxSettings({ sandbox, permissions }: Written, context: Cont
     } else if (permissions.secrets.includes(name) && variableIn(value) !== name) {
       findings.error(path, 'permissions.secrets passes this variable in too. Remove one of the two.');
     }
-    env.set(name, variableIn(value) === undefined ? value : keeper.keep(path, value));
+    env.set(name, textOrSecret(path, value, context));
   }
   for (const name of permissions.secrets) {
     if (!env.has(name)) env.set(name, keeper.keep(['permissions', 'secrets'], `$${name}`));
@@ -28,6 +29,10 @@ export function sandboxSettings({ sandbox, permissions }: Written, context: Cont
     services: servicesOf(sandbox, context),
     registries: registriesOf(sandbox, context),
   };
+}
+
+function textOrSecret(path: KeyPath, value: string, { keeper }: Context): string | SecretRef {
+  return variableIn(value) === undefined ? value : keeper.keep(path, value);
 }
 
 /** No image's name can start with a dot or a slash, or have a capital letter in it, so the two are never confused. */
@@ -44,13 +49,25 @@ function imageOf(image: string | undefined, { findings }: Context): SandboxSetti
   return { dockerfile };
 }
 
-function servicesOf({ kind, services }: Written['sandbox'], { findings }: Context): Service[] {
+function servicesOf({ kind, services }: Written['sandbox'], context: Context): Service[] {
+  const { findings } = context;
   if (kind === 'host' && Object.keys(services).length > 0) {
     findings.error(['sandbox', 'services'], 'Services are containers. Remove them, or set sandbox.kind to docker.');
   }
   return Object.entries(services).map(([name, { image, env, command, health }]) => {
-    if (image === undefined) findings.missing(['sandbox', 'services', name, 'image'], "Give this service's image.");
-    return { name, image: image ?? '', env, command: command ?? null, health: health ?? null };
+    const path = ['sandbox', 'services', name];
+    if (image === undefined) findings.missing([...path, 'image'], "Give this service's image.");
+    const variables = Object.entries(env).map(([key, value]) => [
+      key,
+      textOrSecret([...path, 'env', key], value, context),
+    ]);
+    return {
+      name,
+      image: image ?? '',
+      env: Object.fromEntries(variables),
+      command: command ?? null,
+      health: health ?? null,
+    };
   });
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loadClean, onlyError } from './workflow-files.ts';
+import { ENV, loadClean, onlyError } from './workflow-files.ts';
 
 test.each([
   ['ghcr.io/acme/dev:1', 'ghcr.io/acme/dev:1'],
@@ -17,6 +17,13 @@ test.each(['../Dockerfile', '/srv/Dockerfile', '.', './ci/'])(
     expect(await onlyError(`sandbox: { image: "${path}" }`)).toContain('from the top of the repository');
   },
 );
+
+test("keeps a service's $NAME out of the settings, which are stored with each run", async () => {
+  const yaml = 'sandbox: { services: { db: { image: postgres, env: { USER: test, PASSWORD: $DB_PASSWORD } } } }';
+  const { settings, secrets } = await loadClean(yaml, { env: { ...ENV, DB_PASSWORD: 'a-password' } });
+  expect(settings.sandbox.services[0].env).toEqual({ USER: 'test', PASSWORD: { ref: '$DB_PASSWORD' } });
+  expect(secrets.values()).toContain('a-password');
+});
 
 test('refuses services beside a host sandbox', async () => {
   const error = await onlyError('sandbox: { kind: host, services: { db: postgres } }');
