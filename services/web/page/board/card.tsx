@@ -1,6 +1,6 @@
 import type { BoardCard, TaskSummary } from '../../../api/contract.ts';
 import { spent } from '../lib/format.ts';
-import { CommandButton } from '../task/commands.tsx';
+import { CommandButton, usualCommand } from '../task/commands.tsx';
 import { Labels, lookOf, PriorityIcon, VerificationBadge } from '../task/looks.tsx';
 import { OutsideLink } from '../text/link.tsx';
 import { Sentence } from '../text/markdown.tsx';
@@ -9,11 +9,6 @@ import { Icon } from '../ui/icon.tsx';
 
 export const DRAGGED_CARD = 'application/x-drover-card';
 
-const COMMANDS: Partial<Record<TaskSummary['phase'], 'stop' | 'retry'>> = {
-  queued: 'stop',
-  running: 'stop',
-  stopped: 'retry',
-};
 const RESPONSES: Record<string, string> = { question: 'Answer', approval: 'Decide', plan_approval: 'Read the plan' };
 
 interface Props {
@@ -40,7 +35,7 @@ function Standing({ task }: { task: TaskSummary }) {
 
 export function Card({ card, isMovable, onOpen }: Props) {
   const { identifier, title, url, labels, priority, task } = card;
-  const command = task && COMMANDS[task.phase];
+  const command = task && usualCommand(task);
   const hasSpent = task && task.usage.input_tokens > 0;
   return (
     <li

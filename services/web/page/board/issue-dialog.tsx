@@ -97,7 +97,7 @@ export function IssueDialog({ issue, column, columns, onClose }: Props) {
               </option>
             ))}
           </select>
-          <input class="field" {...bound('labels', 'Labels')} placeholder="Labels, with commas" />
+          <input class="field" {...bound('labels', 'Labels')} placeholder="Labels: bug, docs" />
           <input class="field" {...bound('blocked_by', 'Blocked by')} placeholder="Blocked by" />
         </div>
         <Problem message={problem} />

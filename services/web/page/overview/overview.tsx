@@ -74,6 +74,7 @@ export function OverviewPage() {
           <div class="stack">
             <Panel title="Spend per day">
               <SpendChart days={overview.spend.days} />
+              {overview.queue.active > 0 && <p class="chart-note">Calls in flight count at their greatest cost.</p>}
             </Panel>
             <Panel title="Workers">
               <Workers workers={overview.workers} />

@@ -12,6 +12,7 @@ import { Empty } from '../ui/states.tsx';
 import { Minimap } from './minimap.tsx';
 import { StepDetail } from './step-detail.tsx';
 import { StepList } from './step-list.tsx';
+import { StepHeadings } from './step-row.tsx';
 import { FILTERS, type Filter, findSteps } from './steps/find.ts';
 import type { Step } from './steps/step.ts';
 import { endOf } from './steps/timeline.ts';
@@ -113,6 +114,7 @@ export function RunViewer({ steps, activity, ending, address, picker, placeholde
               <p>A search looks in every reply, argument, output and diff of this run.</p>
             </Empty>
           )}
+          {selected && <StepHeadings />}
           {selected && (
             <StepList
               steps={listed}

@@ -16,6 +16,14 @@ function contentOf(section: Section) {
 }
 
 function Part({ section }: { section: Section }) {
+  if (section.isFolded) {
+    return (
+      <details>
+        <summary class="caption">{inWords(section.title)}</summary>
+        {contentOf(section)}
+      </details>
+    );
+  }
   return (
     <section class="stack">
       {section.title && <h3 class="caption">{inWords(section.title)}</h3>}
@@ -33,6 +41,11 @@ async function copyLink(address: string, seq: number) {
   } catch {
     toast(`The browser would not copy it. The link is ${link}`, 'bad');
   }
+}
+
+/** With the focus in here, these scroll the detail and do not select another step. */
+function keepScrollingKeys(event: KeyboardEvent) {
+  if (['ArrowUp', 'ArrowDown', 'Home', 'End'].includes(event.key)) event.stopPropagation();
 }
 
 interface Props {
@@ -53,16 +66,14 @@ export function StepDetail({ step, address, onClose, children }: Props) {
   }).filter(([, value]) => value);
 
   return (
-    <section class="step-detail" aria-label="Step">
+    <section class="step-detail" aria-label="Step" onKeyDown={keepScrollingKeys}>
       <header class="bar">
         <IconButton class="step-back" icon="back" label="Back to the steps" onClick={onClose} />
         <Icon name={step.icon} tone={step.tone} />
         <h2 class="clipped">{step.label}</h2>
         <span class="faint figure">#{step.seq}</span>
-        <span class="faint figure clipped push">
-          {ms !== undefined && `${elapsed(ms)} · `}
-          {moment(step.at)}
-        </span>
+        <span class="faint figure clipped push">{ms !== undefined && elapsed(ms)}</span>
+        <span class="faint figure clipped for-wide">{moment(step.at)}</span>
         <IconButton icon="link" label="Copy a link to this step" onClick={() => copyLink(address, step.seq)} />
       </header>
       <div class="step-body stack" key={step.seq}>

@@ -60,6 +60,7 @@ export function StepList({ steps, selected, query, onPick, onLeaveEnd }: Props) 
       aria-activedescendant={selected && `step-${selected.seq}`}
       tabIndex={0}
       onScroll={onScroll}
+      onKeyDown={({ key }) => key === 'Enter' && selected && onPick(selected)}
     >
       <div style={{ '--row': `${ROW}px`, height: `${steps.length * ROW}px`, paddingTop: `${first * ROW}px` }}>
         {rows.map((step, at) => (

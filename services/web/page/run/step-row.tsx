@@ -1,3 +1,4 @@
+import { useMemo } from 'preact/hooks';
 import { DiffStat, totalOf } from '../diff/diff.tsx';
 import { compact, dollars, elapsed } from '../lib/format.ts';
 import { Icon } from '../ui/icon.tsx';
@@ -14,7 +15,12 @@ interface Props {
   onPick(step: Step): void;
 }
 
-export function StepRow({ step, position, total, query, isSelected, onPick }: Props) {
+/** Scrolling draws only the rows that come into sight. */
+export function StepRow(props: Props) {
+  return useMemo(() => <Row {...props} />, Object.values(props));
+}
+
+function Row({ step, position, total, query, isSelected, onPick }: Props) {
   const { seq, usage, ms, thread } = step;
   const changes = step.sections?.find((section) => section.as === 'diff');
   const excerpt = query && excerptOf(step, query);
@@ -44,6 +50,18 @@ export function StepRow({ step, position, total, query, isSelected, onPick }: Pr
       <span class="step-figure step-usage">{usage && compact(usage.input_tokens + usage.output_tokens)}</span>
       <span class="step-figure step-usage">{usage?.usd != null && dollars(usage.usd).replace('under ', '<')}</span>
       <span class="step-figure">{ms !== undefined && elapsed(ms)}</span>
+    </div>
+  );
+}
+
+export function StepHeadings() {
+  return (
+    <div class="step step-head" aria-hidden="true">
+      <span class="step-figure">#</span>
+      <span class="step-label">Step</span>
+      <span class="step-figure">Tokens</span>
+      <span class="step-figure">Cost</span>
+      <span class="step-figure">Time</span>
     </div>
   );
 }

@@ -1,5 +1,4 @@
 import './task.css';
-import { withNothingHidden } from '../../../../core/text/format.ts';
 import type { TaskView } from '../../../api/contract.ts';
 import { command, useAttempt } from '../data/actions.ts';
 import { useResource } from '../data/resource.ts';
@@ -15,6 +14,7 @@ import { Callout, Problem } from '../ui/states.tsx';
 import { CommandButton } from './commands.tsx';
 import { Composer } from './composer.tsx';
 import { lookOf } from './looks.tsx';
+import { useTask } from './use-task.ts';
 
 function BudgetForm({ task }: { task: TaskView }) {
   const [usd, setUsd] = useKept(`budget:${task.identifier}`, String(Math.ceil(2 * task.budget_usd)));
@@ -52,7 +52,7 @@ function Subject({ task: { question, approval, failure, next_step } }: { task: T
   if (question) return <Markdown text={question} />;
   if (approval?.plan) return <Markdown text={approval.plan} />;
   if (approval) {
-    const lines = approval.requests.map(({ action, subject }) => `${inWords(action)}: ${withNothingHidden(subject)}`);
+    const lines = approval.requests.map(({ action, subject }) => `${inWords(action)}: ${subject}`);
     return <Terminal text={lines.join('\n')} />;
   }
   return (
@@ -61,6 +61,13 @@ function Subject({ task: { question, approval, failure, next_step } }: { task: T
       <Sentence text={failure?.fix ?? next_step} />
     </>
   );
+}
+
+/** A task from `drover run` has no card to comment on. */
+function Answer({ task: { identifier, next_step } }: { task: TaskView }) {
+  const { issue, card } = useTask(identifier);
+  if (issue) return <Composer identifier={identifier} purpose="Answer" placeholder="Answer the agent…" />;
+  return card && <Sentence text={next_step} />;
 }
 
 /** What a waiting task needs from a person, with the means to give it. */
@@ -73,7 +80,7 @@ export function Attention({ task }: { task: TaskView }) {
   return (
     <Callout icon={name} tone={tone} title={task.reason}>
       <Subject task={task} />
-      {question && !url && <Composer identifier={identifier} purpose="Answer" placeholder="Answer the agent…" />}
+      {question && !url && <Answer task={task} />}
       <div class="row wrap attention-actions">
         {needsBudget && <BudgetForm task={task} />}
         {offered.map((each, index) => (

@@ -1,4 +1,4 @@
-import type { TaskView } from '../../../api/contract.ts';
+import type { TaskSummary, TaskView } from '../../../api/contract.ts';
 import { command, useAttempt } from '../data/actions.ts';
 import { Button } from '../ui/button.tsx';
 import { toast } from '../ui/toasts.tsx';
@@ -11,6 +11,12 @@ const BUTTONS = {
   retry: { text: 'Retry', icon: 'retry', done: 'Retrying' },
   stop: { text: 'Stop', icon: 'stop', done: 'Stopping' },
 } as const;
+
+/** The command that is always at hand. Those for a waiting task are shown with what it waits for. */
+export function usualCommand({ phase }: TaskSummary): Name | null {
+  if (phase === 'stopped') return 'retry';
+  return phase === 'queued' || phase === 'running' ? 'stop' : null;
+}
 
 interface Props {
   identifier: string;

@@ -15,7 +15,21 @@ const PLACEHOLDERS: Partial<Record<TaskView['phase'], string>> = {
   review: 'Mention @drover to ask for another round…',
 };
 
-function Entry({ message: { from, at, body }, isReceived }: { message: Message; isReceived: boolean }) {
+/** What to call one of Drover's comments, if the page says the same elsewhere and so folds it. */
+function foldedAs({ from, body }: Message, isLast: boolean, task: TaskView | undefined): string | null {
+  if (from !== 'drover') return null;
+  if (body.startsWith('**Drover: ')) return 'status';
+  const waitedFor = (task?.question ?? task?.approval?.plan ?? task?.failure?.message)?.trim().split('\n')[0];
+  return isLast && waitedFor && body.includes(waitedFor) ? 'needs a person, as shown above' : null;
+}
+
+interface EntryProps {
+  message: Message & { received?: boolean };
+  person: string;
+  fold: string | null;
+}
+
+function Entry({ message: { from, at, body, received }, person, fold }: EntryProps) {
   const heading = (
     <>
       {from === 'drover' ? (
@@ -25,17 +39,16 @@ function Entry({ message: { from, at, body }, isReceived }: { message: Message; 
           <Icon name="person" />
         </span>
       )}
-      <strong>{from === 'drover' ? 'Drover' : 'A person'}</strong>
+      <strong>{from === 'drover' ? 'Drover' : person}</strong>
       {at && <Ago time={at} />}
     </>
   );
-  // The status comment says little that is not beside it already.
-  if (from === 'drover' && body.startsWith('**Drover: ')) {
+  if (fold) {
     return (
       <details class="message">
         <summary class="row">
           {heading}
-          <span class="faint">· keeps a status comment</span>
+          <span class="faint">· {fold}</span>
           <Icon name="forward" tone="plain" />
         </summary>
         <Markdown text={body} />
@@ -46,7 +59,7 @@ function Entry({ message: { from, at, body }, isReceived }: { message: Message; 
     <article class="message">
       <header class="row">
         {heading}
-        {isReceived && <span class="faint">· received</span>}
+        {received && <span class="faint">· received</span>}
       </header>
       <Markdown text={body} />
     </article>
@@ -56,7 +69,7 @@ function Entry({ message: { from, at, body }, isReceived }: { message: Message; 
 /** `issue` is there only on the built-in board, which is the only one that takes comments from here. */
 export function Conversation({ task, issue }: { task: TaskView | undefined; issue: IssueView | undefined }) {
   const remote = useResource<Messages>(task && !issue ? `/tasks/${task.identifier}/conversation` : null);
-  const messages: (Message & { received?: boolean })[] | undefined =
+  const messages: EntryProps['message'][] | undefined =
     issue?.comments.map((each) => ({
       ...each,
       at: each.created_at,
@@ -67,8 +80,13 @@ export function Conversation({ task, issue }: { task: TaskView | undefined; issu
       <h2>Conversation</h2>
       {messages?.length === 0 && <p class="faint">Nothing has been said yet.</p>}
       {!messages && <Problem message={remote.failure?.message ?? null} />}
-      {messages?.map((message) => (
-        <Entry key={message.id} message={message} isReceived={message.received ?? false} />
+      {messages?.map((message, index) => (
+        <Entry
+          key={message.id}
+          message={message}
+          person={issue ? 'Operator' : 'A person'}
+          fold={foldedAs(message, index === messages.length - 1, task)}
+        />
       ))}
       {issue && (
         <Composer

@@ -1,6 +1,7 @@
+import { useEffect } from 'preact/hooks';
 import type { RunSummary, TaskView } from '../../../api/contract.ts';
 import { useTimeline } from '../data/use-timeline.ts';
-import { go } from '../lib/address.ts';
+import { go, useFragment } from '../lib/address.ts';
 import { RunPicker } from '../run/run-picker.tsx';
 import { RunViewer } from '../run/run-viewer.tsx';
 import { gistOf } from '../run/steps/calls.ts';
@@ -55,9 +56,13 @@ function Run({ task, run }: { task: TaskView; run: RunSummary }) {
   );
 }
 
-/** With no `id`, it keeps to the latest run. */
+/** With no `id`, it keeps to the latest run, until a person selects a step of it. */
 export function Runs({ task, id }: { task: TaskView | undefined; id: string | undefined }) {
   const run = id ? task?.runs.find((each) => each.id === id) : task?.runs.at(-1);
+  const [step] = useFragment('step');
+  useEffect(() => {
+    if (task && run && step && !id) go(`/tasks/${task.identifier}/runs/${run.id}#step=${step}`, 'replaceState');
+  }, [step, id]);
   if (task && run) return <Run key={run.id} task={task} run={run} />;
   if (id) return <NotFound message="This task has no such run." />;
   return (

@@ -11,7 +11,7 @@ import { IconButton } from '../ui/button.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Attention } from './attention.tsx';
 import { Changes } from './changes/changes.tsx';
-import { CommandButton } from './commands.tsx';
+import { CommandButton, usualCommand } from './commands.tsx';
 import { Conversation } from './conversation.tsx';
 import { PhaseBadge } from './looks.tsx';
 import { Runs } from './runs.tsx';
@@ -36,7 +36,7 @@ export function TaskPage({ identifier, tab = '', run }: { identifier: string; ta
   setTitle(`${identifier} ${card?.title ?? ''}`);
   if (!card || (isTaskComing && tab !== '')) return <Pending failure={failure} />;
 
-  const offered = task?.phase === 'stopped' ? 'retry' : 'stop';
+  const offered = task && usualCommand(task);
   return (
     <>
       <header class="bar task-bar">
@@ -60,7 +60,7 @@ export function TaskPage({ identifier, tab = '', run }: { identifier: string; ta
               <Icon name="external" />
             </OutsideLink>
           )}
-          {task?.commands.includes(offered) && <CommandButton identifier={identifier} name={offered} />}
+          {offered && <CommandButton identifier={identifier} name={offered} />}
         </div>
       </header>
       {tab === 'changes' ? (

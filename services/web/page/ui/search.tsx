@@ -24,6 +24,7 @@ export function Search({ label, value, onChange, onEnter }: Props) {
       <input
         ref={input}
         type="search"
+        maxLength={200}
         aria-label={label}
         placeholder={label}
         value={value}

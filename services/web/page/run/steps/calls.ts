@@ -1,5 +1,5 @@
 import { filesIn } from '../../diff/patch.ts';
-import { count } from '../../lib/format.ts';
+import { count, inWords } from '../../lib/format.ts';
 import type { IconName } from '../../ui/icon.tsx';
 import { type DataOf, type Description, markdown, type Section, terminal } from './step.ts';
 
@@ -30,6 +30,11 @@ function parsed(written: string): Record<string, unknown> {
 }
 
 const shown = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value, null, 2));
+
+/** Such as a path or a number, which needs no block of its own. */
+function isBrief([key, text]: readonly [string, string]): boolean {
+  return /^\S{1,80}$/.test(text) && !['command', 'old', 'new', 'content', ...PROSE_ARGUMENTS].includes(key);
+}
 
 export function gistOf(written: string): Pick<Description, 'summary' | 'isCode'> {
   const input = parsed(written);
@@ -62,19 +67,21 @@ export function describeModelCall(data: DataOf<'model_call'>): Description {
   };
 }
 
-export function describeToolCall(
-  data: DataOf<'tool_call'> & { diff?: { patch: string; truncated: boolean } },
-  written: string,
-): Description {
+export function describeToolCall(data: DataOf<'tool_call'>, written: string): Description {
   const { name, output, ms, plan, diff, sub_agent } = data;
   const files = diff ? filesIn(diff.patch, diff.truncated) : [];
-  const inputs = Object.entries(parsed(written)).map(([key, value]) =>
-    (PROSE_ARGUMENTS.includes(key) ? markdown : terminal)(key, shown(value)),
-  );
+  const entries = Object.entries(parsed(written)).map(([key, value]) => [key, shown(value)] as const);
+  const facts = Object.fromEntries(entries.filter(isBrief).map(([key, text]) => [inWords(key), text]));
+  const inputs = entries
+    .filter((entry) => !isBrief(entry))
+    .map(([key, text]) => (PROSE_ARGUMENTS.includes(key) ? markdown : terminal)(key, text));
   const changes: Section[] = diff ? [{ title: 'Changes', text: diff.patch, as: 'diff', files }] : [];
   const icon = sub_agent ? 'subAgent' : (ICONS.get(name) ?? 'tool');
   // An edit's arguments say the same as its diff, and less clearly.
-  const sections = icon === 'edit' ? [...changes, ...inputs] : [...inputs, ...changes];
+  const sections =
+    icon === 'edit' && diff
+      ? [...changes, ...inputs.map((input) => ({ ...input, isFolded: true }))]
+      : [...inputs, ...changes];
   const call = { icon, tone: data.is_error ? 'bad' : sub_agent ? 'violet' : 'plain', label: name, ms } as const;
   if (plan) {
     const done = plan.filter(({ status }) => status === 'done').length;
@@ -87,6 +94,7 @@ export function describeToolCall(
   return {
     ...call,
     ...(gist ?? gistOf(written)),
+    facts: { ...facts, Changes: diff?.patch === '' && 'It changed files, but its diff was not kept.' },
     sections: [...sections, terminal(data.is_error ? 'Error' : 'Output', output)],
   };
 }

@@ -4,7 +4,7 @@ import type { IconName, Tone } from '../../ui/icon.tsx';
 export type DataOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>['data'];
 
 /** A part of a step's detail. `text` is what a search looks in. */
-export type Section = { title: string; text: string } & (
+export type Section = { title: string; text: string; isFolded?: boolean } & (
   | { as: 'markdown' | 'terminal' }
   | { as: 'diff'; files: FileDiff[] }
   | { as: 'plan'; steps: TaskView['plan'] }

@@ -8,6 +8,7 @@ import { OutsideLink } from '../../text/link.tsx';
 import { Markdown } from '../../text/markdown.tsx';
 import { Icon } from '../../ui/icon.tsx';
 import { Empty } from '../../ui/states.tsx';
+import { VerificationBadge } from '../looks.tsx';
 import { Checks } from './checks.tsx';
 import { type Draft, keyOf, useDraft } from './draft.ts';
 import { LineCommentBox } from './line-comment.tsx';
@@ -23,7 +24,7 @@ function annotationsFor(draft: Draft, sha: string): Annotations {
     onComment: (path, line) => draft.write(at(path, line) ?? { sha, path, line, body: '' }),
     below(path, line) {
       const comment = at(path, line);
-      return comment && <LineCommentBox comment={comment} draft={draft} note="Saved, and sent with your review" />;
+      return comment && <LineCommentBox comment={comment} draft={draft} note="A draft, to be sent with your review" />;
     },
   };
 }
@@ -62,6 +63,7 @@ function Pull({ identifier }: { identifier: string }) {
             <span class="badge" data-tone={STATES[pull.state]}>
               {pull.state === 'open' && pull.draft ? 'Draft' : inWords(pull.state)}
             </span>
+            <VerificationBadge verification={pull.verification} />
             <code class="clipped">{[pull.branch, pull.base].filter(Boolean).join(' → ')}</code>
           </p>
         </header>
