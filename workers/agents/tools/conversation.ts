@@ -65,7 +65,8 @@ export const followUp = tool({
     description: words.max(10_000).describe('Markdown, for someone who has not seen your work: what, where and why'),
   }),
   readOnly: true,
-  async run(input, { entries }) {
+  async run(input, { entries, spec }) {
+    if (spec.isDirect) return problem('This task is on no board, so nothing can be filed. Mention it in `finish`.');
     const title = oneLine(input.title);
     const filed = entriesOf(entries, 'tool_call').flatMap(({ data }) => data.followUp ?? []);
     if (filed.some((each) => each.title.toLowerCase() === title.toLowerCase()))

@@ -105,6 +105,11 @@ describe('permissions', () => {
 });
 
 describe('follow_up', () => {
+  it('promises nothing where there is no board', async () => {
+    const { use } = await openWorkbench({ spec: { isDirect: true } });
+    expect(await use('follow_up', { title: 'Fix it', description: 'Why' })).toEqual(problem(/no board.*`finish`/));
+  });
+
   it('files five issues at most in a conversation, and none twice', async () => {
     const { use, session } = await openWorkbench();
     const file = (title, description = 'Why') => use('follow_up', { title, description });
