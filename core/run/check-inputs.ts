@@ -20,6 +20,9 @@ const CONFIGURATION = [
 /** Beside `scripts`, the parts of a package.json that configure a test runner or a linter. */
 const TOOL_KEYS = ['jest', 'mocha', 'ava', 'c8', 'nyc', 'eslintConfig', 'eslintIgnore', 'prettier'];
 
+/** These run although no command may name them, as by `npm ci` or from a Makefile. */
+const UNNAMED_SCRIPTS = ['install', 'prepare', 'test'];
+
 export function isManifest(path: string): boolean {
   return /(^|\/)package\.json$/.test(path);
 }
@@ -29,14 +32,32 @@ export function checkCommands({ repo, hooks }: Pick<RunSpec, 'repo' | 'hooks'>):
   return [hooks.afterCreate ?? '', repo.setup ?? '', ...repo.checks.map(({ run }) => run)];
 }
 
-export function scriptsIn(manifest: string | null): string[] {
-  return Object.values(parse(manifest).scripts ?? {}).map(String);
+function wordsOf(command: string): string[] {
+  return command.split(/[\s;&|<>()='"`]+/).filter(Boolean);
+}
+
+/** The scripts of a package.json that the commands come to, by name. Those that start the app would name its source. */
+export function scriptsRunBy(commands: readonly string[], manifest: string | null): string[] {
+  const scripts = Object.entries(parse(manifest).scripts ?? {});
+  const found = new Set<string>();
+  // A set's loop also visits what is added to it.
+  const words = new Set([...UNNAMED_SCRIPTS, ...commands.flatMap(wordsOf)]);
+  for (const word of words) {
+    const names = [word, `pre${word}`, `post${word}`];
+    const family = /^(.+:)\*+$/.exec(word)?.[1];
+    for (const [name, script] of scripts) {
+      if (!names.includes(name) && !(family && name.startsWith(family))) continue;
+      found.add(String(script));
+      for (const next of wordsOf(String(script))) words.add(next);
+    }
+  }
+  return [...found];
 }
 
 /** Whether a path is a tool's configuration, or a file that one of the commands names. */
 export function checkInputs(commands: readonly string[]): (path: string) => boolean {
   const isConfiguration = matcher(CONFIGURATION);
-  const words = commands.flatMap((command) => command.split(/[\s;&|<>()='"`]+/)).filter(Boolean);
+  const words = commands.flatMap(wordsOf);
   const named = new Set(words.map((word) => word.replace(/^(\.\/)+|\/$/g, '')));
   // A command may go into a folder before it names a file.
   const isNamedFrom = (folder: string, path: string) =>

@@ -1,5 +1,5 @@
 import { type Content, type FileChange, type Mirror, SUBMODULE_MODE } from '../../core/ports/git.ts';
-import { checkCommands, checkInputs, isManifest, manifestCautions, scriptsIn } from '../../core/run/check-inputs.ts';
+import { checkCommands, checkInputs, isManifest, manifestCautions, scriptsRunBy } from '../../core/run/check-inputs.ts';
 import type { Caution, Delivery } from '../../core/run/outcome.ts';
 import type { RunSpec } from '../../core/run/spec.ts';
 import { mayHoldTests, type TextChange, weakenedTests } from '../../core/run/test-changes.ts';
@@ -23,7 +23,8 @@ export async function cautionsAbout(
     changes.filter(({ path }) => mayHoldTests(path) || isManifest(path)),
   );
 
-  const isInput = checkInputs([...checkCommands(spec), ...scriptsIn(await mirror.readFile(sha, 'package.json'))]);
+  const commands = checkCommands(spec);
+  const isInput = checkInputs([...commands, ...scriptsRunBy(commands, await mirror.readFile(sha, 'package.json'))]);
   const { image } = spec.sandbox;
   const dockerfile = typeof image === 'object' ? image?.dockerfile : null;
   const inputs = changes.filter(({ path }) => path === dockerfile || (isInput(path) && !isManifest(path)));

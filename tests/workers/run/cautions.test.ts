@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { checkInputs, manifestCautions } from '../../../core/run/check-inputs.ts';
+import { checkInputs, manifestCautions, scriptsRunBy } from '../../../core/run/check-inputs.ts';
 import { weakenedTests } from '../../../core/run/test-changes.ts';
 import { cautionsAbout } from '../../../workers/run/cautions.ts';
 import { createRepository } from '../../support/repository.ts';
@@ -70,6 +70,23 @@ it('knows the files that checks run from those that they run on', () => {
   ];
   const others = ['scripts/other.sh', 'src/a.js', 'apps/web/src/a.js', 'apps/api/tools/lint.js', 'src/config.ts'];
   expect([...inputs, ...others].filter(isInput)).toEqual(inputs);
+});
+
+it('follows the scripts that the checks call, and leaves those that only start the app', () => {
+  const scripts = {
+    start: 'node server.js',
+    ci: 'run-s lint:* && yarn unit',
+    'lint:js': 'node lint.js',
+    preunit: 'node fixtures.js',
+    unit: 'npm run ci',
+    postinstall: 'node patch.js',
+  };
+  const isInput = checkInputs(scriptsRunBy(['npm ci', 'npm run ci'], JSON.stringify({ scripts })));
+  expect(['server.js', 'lint.js', 'fixtures.js', 'patch.js'].filter(isInput)).toEqual([
+    'lint.js',
+    'fixtures.js',
+    'patch.js',
+  ]);
 });
 
 it("counts a package's scripts and tools, but not its dependencies", () => {
