@@ -38,8 +38,9 @@ export const SET_SUBMODULE_REFS = `${IN_SUBMODULE}
 git update-ref --stdin`;
 
 /**
- * Of a clone that was there already, only the objects, settings, ignored files and empty folders (which setup may have
- * made) stay. Its index is refreshed first so that files which do not change keep their times, which build tools go by.
+ * Of a clone that was there already, only the objects, settings and ignored files stay. It is cleaned only if it must be,
+ * since that takes the empty folders that setup made too. Its index is refreshed first so that files which do not change
+ * keep their times, which build tools go by.
  */
 export const CHECK_OUT = `
 ${DELETE_REFS}
@@ -47,5 +48,5 @@ rm -rf .git/logs
 git update-ref "refs/remotes/origin/$BASE" "$BASE_SHA"
 git update-index -q --refresh >/dev/null || true
 git checkout --quiet --force -B "$BRANCH" "$COMMIT"
-git ls-files -z --others --exclude-standard --directory --no-empty-directory | xargs -0 rm -rf --
+[ -z "$(git ls-files --others --exclude-standard --directory --no-empty-directory)" ] || git clean -ffdq
 ${UPDATE_SUBMODULES}`;

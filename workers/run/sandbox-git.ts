@@ -10,16 +10,11 @@ const TIMEOUT_MS = 15 * 60_000;
 /** The most that a script may print, and so the largest pack. */
 export const MAX_PACK_BYTES = 64 * 1024 * 1024;
 
-/** Setup may have installed the project's git hooks, and the agent may have set these as it liked. */
-const SETTINGS = { 'core.hooksPath': '/dev/null', 'commit.gpgSign': 'false', 'gc.auto': '0' };
-
-const SETTINGS_ENV = Object.fromEntries([
-  ['GIT_CONFIG_COUNT', String(Object.keys(SETTINGS).length)],
-  ...Object.entries(SETTINGS).flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${index}`, key],
-    [`GIT_CONFIG_VALUE_${index}`, value],
-  ]),
-]);
+/**
+ * Setup may have installed the project's git hooks, and the agent may have set these as it liked. They are passed as
+ * `git -c` passes them, since git before 2.31 ignores `GIT_CONFIG_COUNT`.
+ */
+const SETTINGS_ENV = { GIT_CONFIG_PARAMETERS: "'core.hooksPath=/dev/null' 'commit.gpgSign=false' 'gc.auto=0'" };
 
 const LFS_FILTERS = { CLEAN_FILTER, SMUDGE_FILTER };
 

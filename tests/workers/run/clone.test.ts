@@ -1,8 +1,12 @@
 import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { clone } from '../../../workers/run/sandbox-git.ts';
 import { collect } from '../../adapters/git/fixtures.ts';
 import { createRepository, git } from '../../support/repository.ts';
+import { scratchDir } from '../../support/scratch.ts';
+import { createSandboxes } from '../sandbox/harness.ts';
 import { BRANCH, freshClone, sh, sourceOf } from './clones.ts';
 
 it('brings an older clone to another commit and branch, and keeps only its ignored files', async () => {
@@ -14,6 +18,7 @@ it('brings an older clone to another commit and branch, and keeps only its ignor
   });
   const { sandbox, source: old } = await freshClone(repository);
   await sh(sandbox, 'echo /built >>.git/info/exclude; touch a.o built stray; echo x >edited.txt; git init -q nested');
+  await sh(sandbox, 'mkdir -p .git/hooks; ln -s /bin/false .git/hooks/post-checkout');
   await sh(sandbox, 'touch -t 200101010000 same.txt .git/long-ago');
   repository.commit('main', { 'gone.txt': null, 'new.txt': 'new' });
   const source = await sourceOf(repository);
@@ -38,6 +43,15 @@ it('brings a clone up to date whose commit has been forced out of the repository
 
   await clone(sandbox, source, BRANCH, source.baseSha, old.baseSha);
   expect(await sh(sandbox, 'git status --porcelain; ls; git rev-parse HEAD')).toBe(`README.md\n${source.baseSha}\n`);
+});
+
+it('needs no xargs, which minimal images lack', async () => {
+  const repository = createRepository();
+  const bin = scratchDir();
+  writeFileSync(join(bin, 'xargs'), '#!/bin/sh\nexit 127\n', { mode: 0o755 });
+  const sandboxes = createSandboxes({ env: { PATH: `${bin}:${process.env.PATH}` } });
+  const { sandbox } = await freshClone(repository, { sandboxes });
+  expect(await sh(sandbox, 'xargs </dev/null || ls')).toBe('README.md\n');
 });
 
 it('lists and archives the whole tree, whatever its attributes say', async () => {
