@@ -6,6 +6,7 @@ import { matchesAny } from '../../core/run/policy.ts';
 import { pause } from '../../support/backoff.ts';
 import { digest } from '../../support/digest.ts';
 import { askSandboxes } from './environment.ts';
+import { takeAny } from './leases.ts';
 import type { Run } from './run.ts';
 import type { Source } from './source.ts';
 
@@ -95,15 +96,12 @@ function leavesStaleFiles(run: Run, { path, before, content }: FileChange): bool
 }
 
 /** Waits for a lease, and returns the way to give it up. If it is lost, two runs do the same work, which is harmless. */
-async function takeTurn({ leases, log, signal, stopping }: Run, name: string): Promise<() => void> {
+function takeTurn({ leases, log, signal, stopping }: Run, name: string): Promise<() => void> {
   const interruption = AbortSignal.any([signal, stopping]);
-  for (let tries = 1; ; tries++) {
-    const endTurn = await new Promise<(() => void) | null>((resolve, reject) => {
-      leases.hold(name, () => new Promise((release) => resolve(release))).then(() => resolve(null), reject);
-    });
-    if (endTurn) return endTurn;
-    if (tries === 1) log.info({}, 'Waiting for another run, which is setting up the same environment.');
+  let waits = 0;
+  return takeAny(leases, [name], async () => {
+    if (waits++ === 0) log.info({}, 'Waiting for another run, which is setting up the same environment.');
     await pause(TURN_CHECK_MS, interruption);
     interruption.throwIfAborted();
-  }
+  });
 }
