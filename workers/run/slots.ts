@@ -1,15 +1,13 @@
 /** Holds all workers together to a model's `max_concurrent_calls`. */
 
 import type { MeteredCall } from '../../core/ports/agent.ts';
-import type { Leases } from '../../core/ports/store.ts';
 import { pause } from '../../support/backoff.ts';
+import { takeAny } from './leases.ts';
 import type { Run } from './run.ts';
 
 const LOOK_AGAIN_MS = 100;
 /** Shorter waits come and go too fast to be worth an edit of the status comment. */
 const SHOWN_AFTER_MS = 30_000;
-
-type Release = () => Promise<unknown>;
 
 /** Runs `work` once a slot is free. A dead worker's slot is freed with its lease. */
 export async function inSlot<Result>(run: Run, { name, slots }: MeteredCall['model'], work: () => Promise<Result>) {
@@ -39,28 +37,4 @@ async function pauseUnlessInterrupted({ signal, stopping }: Run): Promise<void> 
   await pause(LOOK_AGAIN_MS * (0.5 + Math.random()), signal);
   signal.throwIfAborted();
   stopping.throwIfAborted();
-}
-
-async function takeAny(leases: Leases, names: readonly string[], wait: () => Promise<void>): Promise<Release> {
-  for (; ; await wait()) {
-    for (const name of names) {
-      const release = await take(leases, name);
-      if (release) return release;
-    }
-  }
-}
-
-/** Null if someone else holds the lease. One that cannot be released runs out by itself. */
-function take(leases: Leases, name: string): Promise<Release | null> {
-  return new Promise((resolve, reject) => {
-    const untilReleased = () =>
-      new Promise<void>((end) =>
-        resolve(() => {
-          end();
-          return held.catch(() => {});
-        }),
-      );
-    const held: Promise<boolean> = leases.hold(name, untilReleased);
-    held.then(() => resolve(null), reject);
-  });
 }
