@@ -49,9 +49,10 @@ export class Attendant {
   async attend({ stores, parts, tend }: Direct, taskId: string, earlierRuns: readonly string[]): Promise<KnownTask> {
     const feed = new JournalFeed(stores.runs, earlierRuns);
     const typed: string[] = [];
+    // It is not readable if the task itself was typed there, up to its end.
+    const hasKeyboard = process.stdin.isTTY && process.stdin.readable && !this.#isQuiet;
     // Without `terminal`, the terminal itself edits the line and turns Ctrl-C into a signal.
-    const keyboard =
-      process.stdin.isTTY && !this.#isQuiet ? createInterface({ input: process.stdin, terminal: false }) : null;
+    const keyboard = hasKeyboard ? createInterface({ input: process.stdin, terminal: false }) : null;
     let canAsk = keyboard !== null;
     keyboard
       ?.on('line', (line) => line.trim() && typed.push(line.trim()))
@@ -67,6 +68,7 @@ export class Attendant {
         await tend(taskId);
         const known = await loadKnown(stores.tasks, taskId);
         if (known?.incoming.length === 0) {
+          if (!this.#standing) this.#note(`This task is ${known.issue.identifier}.`);
           for await (const { entry } of feed.news(known.task.runs)) if (!this.#isQuiet) printEntry(entry);
           const task = await taskView(stores, known);
           const isOver = task.phase === 'waiting' ? isStopping || !canAsk : !['queued', 'running'].includes(task.phase);

@@ -2,16 +2,17 @@ import { text } from 'node:stream/consumers';
 import { Misconfiguration } from '../../core/errors.ts';
 import { verificationOf } from '../../core/run/outcome.ts';
 import { cost, shortSha } from '../../core/text/format.ts';
-import { fileDirectTask, findDirectTask, order, say } from '../../services/direct/direct-task.ts';
+import { continueDirectTask, fileDirectTask } from '../../services/direct/direct-task.ts';
 import type { KnownTask } from '../../services/insight/views/parts.ts';
 import { taskView } from '../../services/insight/views/task.ts';
 import { printable } from '../../support/terminal.ts';
 import { Attendant } from '../attendant.ts';
 import { defaultDataDir } from '../data-dir.ts';
+import { readerLeft } from '../print/reader.ts';
 import { indented, styled } from '../print/style.ts';
 import { interruption } from '../shutdown.ts';
 import { Closers } from '../wiring/closers.ts';
-import { type Direct, wireDirect } from '../wiring/direct.ts';
+import { wireDirect } from '../wiring/direct.ts';
 import type { Place } from '../wiring/stores.ts';
 
 export interface RunOptions extends Place {
@@ -26,7 +27,8 @@ export async function run(task: string | undefined, options: RunOptions): Promis
     throw new Misconfiguration('The task is empty.', 'Say what to do: drover run "Fix the failing test".');
   }
   const { env } = process;
-  const attendant = new Attendant({ isQuiet: options.json === true, interrupted: interruption() });
+  const interrupted = AbortSignal.any([interruption(), readerLeft()]);
+  const attendant = new Attendant({ isQuiet: options.json === true, interrupted });
   const closers = new Closers();
   try {
     const dataDir = options.dataDir ?? defaultDataDir(options.workflow, env);
@@ -34,7 +36,10 @@ export async function run(task: string | undefined, options: RunOptions): Promis
       { file: options.workflow, dataDir, env, createLog: async (redact) => attendant.log(redact) },
       closers,
     );
-    const { taskId, earlierRuns } = await begin(direct, words, options);
+    const { taskId, earlierRuns } =
+      options.continue === undefined
+        ? { taskId: await fileDirectTask(direct.parts, words, options.label ?? []), earlierRuns: [] }
+        : await continueDirectTask(direct.parts, options.continue, words);
     const known = await attendant.attend(direct, taskId, earlierRuns);
     const { pushed, evidence = null } = known.task.work ?? {};
     const result = pushed && { head_sha: pushed.sha, verification: verificationOf(evidence, pushed.sha) };
@@ -45,21 +50,6 @@ export async function run(task: string | undefined, options: RunOptions): Promis
   } finally {
     await closers.close();
   }
-}
-
-async function begin(
-  { parts }: Direct,
-  words: string,
-  options: RunOptions,
-): Promise<{ taskId: string; earlierRuns: string[] }> {
-  if (options.continue === undefined)
-    return { taskId: await fileDirectTask(parts, words, options.label ?? []), earlierRuns: [] };
-  const taskId = await findDirectTask(parts, options.continue);
-  const task = (await parts.store.load(taskId))?.task;
-  if (words !== '') await say(parts, taskId, words);
-  // Words alone start only a task that waits for them.
-  if (words === '' || task?.state.phase !== 'waiting') await order(parts, taskId, { name: 'retry' });
-  return { taskId, earlierRuns: task?.runs.filter((id) => id !== task.run?.id) ?? [] };
 }
 
 function printResult({ task, issue, usage }: KnownTask): void {

@@ -121,4 +121,7 @@ export function printLine(at: number, { label, style, text, detail = '' }: Told)
 export function printEntry(entry: JournalEntry): void {
   const told = tell(entry);
   if (told) printLine(entry.at, told);
+  // The agent's words are then all that the run has made, so they are not cut.
+  if (entry.type === 'ended' && entry.data.kind === 'unchanged')
+    console.log(`\n${indented(printable(entry.data.report.summary))}`);
 }

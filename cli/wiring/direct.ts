@@ -4,6 +4,7 @@ import { reconcileTask } from '../../services/reconciler/reconciler.ts';
 import type { Closers } from './closers.ts';
 import { type BaseOptions, openBase } from './open-base.ts';
 import { Adapters } from './outside.ts';
+import { followRunLimit } from './run-limit.ts';
 import { storesOn } from './stores.ts';
 import { vetWorker, wireWorker } from './worker.ts';
 
@@ -15,15 +16,11 @@ export async function wireDirect(options: BaseOptions, closers: Closers) {
   const { redis, prefix, clock, log } = base;
   const stores = storesOn({ redis, clock, settings: () => workflow.current.settings });
   await vetWorker(workflow.current.settings, base.secrets, base);
-  const queue = new OwnQueue(base.queue, stores.monitor, log);
+  await followRunLimit(base);
+  const leases = new RedisLeases(redis, prefix);
+  const queue = new OwnQueue({ shared: base.queue, monitor: stores.monitor, leases, log });
   closers.add(await wireWorker(base, queue));
-  const parts = {
-    ...base,
-    queue,
-    store: stores.tasks,
-    leases: new RedisLeases(redis, prefix),
-    outside: new Adapters(base, ''),
-  };
+  const parts = { ...base, queue, store: stores.tasks, leases, outside: new Adapters(base, '') };
   return {
     stores,
     parts,

@@ -15,8 +15,11 @@ export function publish(draft: Draft): void {
 
   const { pull } = work;
   if (!pull) {
-    if (isPublishing && facts.issue.isDirect) finish(draft);
-    else if (isPublishing) failOnRefusal(draft, () => open(draft, work));
+    if (!isPublishing) return;
+    if (!facts.issue.isDirect) failOnRefusal(draft, () => open(draft, work));
+    // With no review to come, this is the last chance for words that arrived during the checks.
+    else if (draft.hasRead(task.notes.lastSteering)) finish(draft);
+    else draft.queue('person');
     return;
   }
   // While the agent works, its cost changes all the time. The section waits for the result.

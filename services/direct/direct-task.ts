@@ -3,7 +3,9 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { Misconfiguration } from '../../core/errors.ts';
 import { OPERATOR } from '../../core/issue.ts';
-import type { Command } from '../../core/text/commands.ts';
+import type { StoredTask } from '../../core/ports/store.ts';
+import { isLive } from '../../core/task/task.ts';
+import { type Command, readComment } from '../../core/text/commands.ts';
 import type { ControlParts } from '../control-parts.ts';
 
 const TITLE_LENGTH = 80;
@@ -33,14 +35,25 @@ export async function fileDirectTask(parts: Parts, text: string, labels: string[
   return id;
 }
 
-export async function findDirectTask({ store }: Parts, identifier: string): Promise<string> {
+async function findDirectTask({ store }: Parts, identifier: string): Promise<StoredTask> {
   const id = await store.idOf(identifier);
   const stored = id === null ? null : await store.load(id);
-  if (stored?.issue.isDirect) return stored.issue.id;
+  if (stored?.issue.isDirect) return stored;
   throw new Misconfiguration(
     stored ? `${identifier} is on the board.` : `There is no task ${identifier}.`,
     stored ? 'Comment on it there.' : 'Give a name that `drover run` printed, with the same workflow and --data-dir.',
   );
+}
+
+/** `words` may be empty. `earlierRuns` are those that were over before this. */
+export async function continueDirectTask(parts: Parts, identifier: string, words: string) {
+  const { issue, task } = await findDirectTask(parts, identifier);
+  if (words !== '') await say(parts, issue.id, words);
+  const stops = readComment(words).commands.some(({ name }) => name === 'stop');
+  // Words alone start only a task that waits for them. Without any, finished work has nothing to go on with.
+  const needsStart = task && (words === '' ? task.state.phase !== 'done' : !isLive(task) && !stops);
+  if (needsStart) await order(parts, issue.id, { name: 'retry' });
+  return { taskId: issue.id, earlierRuns: task?.runs.filter((id) => id !== task.run?.id) ?? [] };
 }
 
 /** As a comment on an issue would, so it may hold commands too. */

@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { until } from '../../support/until.ts';
 import { byTitle } from '../runs/support.ts';
-import { ask, deliver, finish, held, newsIn, write } from '../support/model.ts';
+import { shellGate } from '../support/gate.ts';
+import { ask, bash, deliver, finish, held, newsIn, write } from '../support/model.ts';
 import { linearAndGitHub } from '../support/sites.ts';
 import { createWorld, startWorld } from '../support/world.ts';
 
@@ -48,6 +49,44 @@ it("beside a running service, it uses that service's workers and budget, and lea
   expect(world.linear.requests.filter(({ type }) => type === 'mutation')).toEqual([]);
   expect((await world.api('GET', '/overview')).spend.days.at(-1).usd).toBeGreaterThan(0);
   expect((await world.api('GET', '/board')).columns.flatMap(({ cards }) => cards)).toEqual([]);
+  expect(await world.redis.hget('drover:queue:run:meta', 'concurrency')).toBe('4');
+});
+
+it('two commands on one task do its work once, and words that come during the checks are acted on', async () => {
+  const [first, check] = [held(deliver), shellGate()];
+  const world = await createWorld({ repo: { checks: [check.command] }, script: [first, deliver] });
+  const one = world.command('run', 'Change something');
+  await first.reached;
+  const [name] = await until(() => /run_\d+/.exec(one.run.stdout));
+  const two = world.command('run', '--continue', name);
+  await until(() => two.run.stdout.includes('Ready on'));
+  first.release();
+  await check.reached();
+  const three = world.command('run', '--continue', name, 'And something else.');
+  await until(() => three.run.stdout.includes('Ready on'));
+  check.open();
+
+  expect((await Promise.all([one, two, three])).map(({ status }) => status)).toEqual([0, 0, 0]);
+  expect(world.model.requests).toHaveLength(2);
+  expect(newsIn(world.model.requests[1])).toContain('And something else.');
+  expect(await world.command('run', '--continue', name)).toMatchObject({ status: 0 });
+});
+
+it('stops the task when its reader leaves or it is told to, and shows an answer that changed nothing', async () => {
+  const [first, second] = [held(bash('true')), held(finish('It adds.'))];
+  const world = await createWorld({ script: [first, second] });
+  const piped = world.command('run', 'Explain it');
+  await first.reached;
+  const [name] = await until(() => /run_\d+/.exec(piped.run.stdout));
+  piped.run.child.stdout.destroy();
+  first.release();
+  expect((await piped).status).toBe(1);
+  expect((await world.command('logs', name)).stdout).toContain(`${name} stopped.`);
+
+  const stop = await world.command('run', '--continue', name, '@drover stop', '--json');
+  expect(JSON.parse(stop.stdout)).toMatchObject({ phase: 'stopped', runs: [{}] });
+  second.release();
+  expect((await world.command('run', '--continue', name)).stdout).toContain('\n  It adds.\n');
 });
 
 it('refuses an empty task, and one to continue that it does not know', async () => {
