@@ -1,6 +1,7 @@
 import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
 import type { Context } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
+import { Misconfiguration } from '../../core/errors.ts';
 import { ApiError } from './http.ts';
 
 const COOKIE_SECONDS = 30 * 24 * 3600;
@@ -21,7 +22,13 @@ export class Credentials {
   readonly #token: string;
   readonly #cookie: { name: string; value: string };
 
-  constructor(token: string) {
+  constructor(written: string) {
+    // A token from a file often ends in a line break, which no header can hold.
+    const token = written.trim();
+    if (token === '') {
+      const fix = "Set `server.token`, or delete the data directory's `token` file to get a new one.";
+      throw new Misconfiguration("The API's token is empty, which would let anyone in.", fix);
+    }
     const derive = (purpose: string) => createHmac('sha256', token).update(purpose).digest('hex');
     this.#token = token;
     // Browsers keep one set of cookies for all of a host's ports, so each Drover's needs a name of its own.

@@ -63,6 +63,12 @@ describe('who may call', () => {
     }
   });
 
+  it('does not start with an empty token, and takes one that was kept with a line break', async () => {
+    const { another } = await openApi();
+    for (const token of ['', ' \n']) expect(() => another({ token })).toThrow('token is empty');
+    expect(await outcomeOf(another({ token: `${TOKEN}\n` }), '/api/v1/tasks', BEARER)).toBe('ok');
+  });
+
   it('gives each Drover a cookie of its own, which is not the token', async () => {
     const { app, another } = await openApi();
     const neighbour = another({ token: 'another-token' });
