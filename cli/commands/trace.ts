@@ -71,5 +71,7 @@ async function render({ monitor }: Stores, format: Format, { issue }: KnownTask,
   }
   const kind = (await monitor.run(journals.at(-1)?.id ?? ''))?.spec.agent.kind ?? 'builtin';
   const agent = { name: kind === 'builtin' ? 'drover' : `drover/${kind}`, version: packageVersion() };
-  return `${JSON.stringify(toAtif({ identifier, agent, entries: journals.flatMap(({ entries }) => entries) }), null, 2)}\n`;
+  const trajectory = toAtif({ identifier, agent, entries: journals.flatMap(({ entries }) => entries) });
+  if (trajectory.steps.length > 0) return `${JSON.stringify(trajectory, null, 2)}\n`;
+  throw new Refusal('The agent has not begun, and a trajectory needs a step.', 'Try later, or use --format jsonl.');
 }

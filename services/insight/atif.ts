@@ -2,13 +2,21 @@
 
 import { type EntryOf, entriesOf, type JournalEntry, SUMMARY_THREAD, threadOf } from '../../core/run/journal.ts';
 
+type ToolCall = EntryOf<'tool_call'>['data'];
+
+interface Result {
+  source_call_id: string;
+  content: string;
+  subagent_trajectory_ref?: { trajectory_id: string }[];
+}
+
 interface Step {
   timestamp: string;
   source: 'system' | 'user' | 'agent';
   message: string;
   model_name?: string;
   tool_calls?: { tool_call_id: string; function_name: string; arguments: object }[];
-  observation?: { results: { source_call_id: string; content: string }[] };
+  observation?: { results: Result[] };
   metrics?: object;
   extra?: object;
 }
@@ -48,8 +56,16 @@ function modelStep({ model, message, usage, usd }: EntryOf<'model_call'>['data']
   };
 }
 
+/** Of a call that starts a sub-agent, the result that its caller reads is the report. */
+function resultOf({ identifier, entries }: Conversation, { callId, output, subAgent }: ToolCall): Result {
+  if (!subAgent) return { source_call_id: callId, content: output };
+  const report = entriesOf(entries, 'reported').find(({ data }) => data.thread === callId);
+  const subagent_trajectory_ref = [{ trajectory_id: `${identifier}/${callId}` }];
+  return { source_call_id: callId, content: report?.data.text ?? output, subagent_trajectory_ref };
+}
+
 /** A result belongs in the step of its call. Another agent's own tools may show in no model call, and get a step. */
-function addResult(steps: Step[], timestamp: string, data: EntryOf<'tool_call'>['data']): void {
+function addResult(steps: Step[], timestamp: string, data: ToolCall, result: Result): void {
   let step = steps.findLast(({ tool_calls }) => tool_calls?.some((call) => call.tool_call_id === data.callId));
   if (!step) {
     step = {
@@ -61,20 +77,29 @@ function addResult(steps: Step[], timestamp: string, data: EntryOf<'tool_call'>[
     steps.push(step);
   }
   step.observation ??= { results: [] };
-  step.observation.results.push({ source_call_id: data.callId, content: data.output });
+  step.observation.results.push(result);
 }
 
-function stepsOf(entries: readonly JournalEntry[]): Step[] {
+/** A sub-agent's thread begins with the call that started it. */
+function isIn(thread: string | undefined, entry: JournalEntry): boolean {
+  return threadOf(entry) === thread || (thread !== undefined && threadStartedBy(entry) === thread);
+}
+
+function threadStartedBy({ type, data }: JournalEntry): string | undefined {
+  return type === 'tool_call' && data.subAgent ? data.callId : undefined;
+}
+
+function stepsOf(conversation: Conversation, thread?: string): Step[] {
   const steps: Step[] = [];
-  for (const { type, data, at } of entries) {
+  for (const { type, data, at } of conversation.entries.filter((entry) => isIn(thread, entry))) {
     const timestamp = new Date(at).toISOString();
     const say = (source: Step['source'], message: string) =>
       steps.push({ timestamp, source, message, extra: { event: type } });
     if (type === 'model_call') steps.push({ timestamp, ...modelStep(data) });
-    else if (type === 'tool_call') addResult(steps, timestamp, data);
+    else if (type === 'tool_call' && data.subAgent && data.callId === thread) say('user', data.subAgent.prompt);
+    else if (type === 'tool_call') addResult(steps, timestamp, data, resultOf(conversation, data));
     else if (type === 'instruction' || (type === 'note' && data.from === 'person')) say('user', data.text);
-    else if (type === 'note' || type === 'aside' || type === 'rejected' || type === 'reported')
-      say('system', data.text);
+    else if (type === 'note' || type === 'aside' || type === 'rejected') say('system', data.text);
     else if (type === 'compacted') say('system', data.summary);
     else if (type === 'check') say('system', `Check ${data.result}: ${data.command}\n${data.output}`);
     else if (type === 'ended') say('system', `The run ended: ${data.kind}.`);
@@ -104,19 +129,18 @@ function trajectory(id: string, { identifier, agent, entries }: Conversation, st
 /** Sub-agents, and the calls that made summaries, are trajectories of their own. The top one's totals include them. */
 export function toAtif(conversation: Conversation) {
   const { identifier, entries } = conversation;
-  const inThread = (thread: string | undefined) => entries.filter((entry) => threadOf(entry) === thread);
-  const threads = [...new Set(entries.flatMap((entry) => threadOf(entry) ?? []))];
+  const threads = [...new Set(entries.flatMap((entry) => threadOf(entry) ?? threadStartedBy(entry) ?? []))];
   const others = threads.map((thread) => {
     const agent = {
       ...conversation.agent,
       name: `${conversation.agent.name} ${thread === SUMMARY_THREAD ? 'summariser' : 'sub-agent'}`,
     };
-    const own = inThread(thread);
-    return trajectory(`${identifier}/${thread}`, { identifier, agent, entries: own }, stepsOf(own));
+    const own = entries.filter((entry) => isIn(thread, entry));
+    return trajectory(`${identifier}/${thread}`, { identifier, agent, entries: own }, stepsOf(conversation, thread));
   });
   const embedded = others.filter(({ steps }) => steps.length > 0);
   return {
-    ...trajectory(identifier, conversation, stepsOf(inThread(undefined))),
+    ...trajectory(identifier, conversation, stepsOf(conversation)),
     ...(embedded.length > 0 && { subagent_trajectories: embedded }),
   };
 }
