@@ -32,12 +32,6 @@ export function fieldOf({ name, labels }: Count): string {
   return JSON.stringify({ name, labels });
 }
 
-/** A spec from before agents could be chosen has the built-in one, and a single `model`. */
-function specIn(json: string): RunRecord['spec'] {
-  const { model, ...spec } = JSON.parse(json);
-  return model ? { ...spec, agent: { kind: 'builtin', model: 'default' }, models: { default: model } } : spec;
-}
-
 export class RedisMonitor implements Monitor {
   private readonly redis: Redis;
   private readonly keys: Keys;
@@ -59,7 +53,7 @@ export class RedisMonitor implements Monitor {
     const run = Object.fromEntries(RUN_FIELDS.map((name, index) => [name, values[index]]));
     if (!run.spec) return null;
     return {
-      spec: specIn(run.spec),
+      spec: JSON.parse(run.spec),
       startedAt: parseOrNull(run.startedAt),
       endedAt: parseOrNull(run.endedAt),
       ended: Boolean(run.ended),
