@@ -5,8 +5,6 @@ import { attended, Canceled, unattended } from '../print/dialogues.ts';
 import { indented } from '../print/style.ts';
 import { wireInit } from '../wiring/init.ts';
 
-const INTERRUPTED = 130;
-
 export async function init({ yes, ...given }: Given & { yes?: boolean }): Promise<number> {
   const dialogue = !yes && process.stdin.isTTY && process.stdout.isTTY ? attended : unattended;
   if (dialogue.isAttended) intro('drover init');
@@ -20,6 +18,6 @@ export async function init({ yes, ...given }: Given & { yes?: boolean }): Promis
   } catch (error) {
     if (!(error instanceof Canceled)) throw error;
     cancel('Nothing was written.');
-    return INTERRUPTED;
+    return 1;
   }
 }

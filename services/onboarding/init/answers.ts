@@ -3,6 +3,7 @@ import type { Columns } from '../../../core/issue.ts';
 /** What the command line has settled, and is therefore not asked. */
 export interface Given {
   workflow: string;
+  dataDir?: string;
   force?: boolean;
   tracker?: 'local' | 'linear';
   team?: string;

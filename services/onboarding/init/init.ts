@@ -46,7 +46,7 @@ export async function initialise(given: Given, { env, dialogue, checkouts, linea
   const shadowed = saved
     .filter((name) => env[name] !== undefined)
     .map((name) => `unset ${name}   # the exported value outranks the one in ${keys.file}`);
-  return [...howToSet(missing, keys.file), ...shadowed, ...chores, ...howToStart(file, board.answers)];
+  return [...howToSet(missing, keys.file), ...shadowed, ...chores, ...howToStart(given, board.answers)];
 }
 
 function refuseToOverwrite({ workflow, force }: Given): void {
@@ -83,8 +83,9 @@ function howToSet(names: string[], dotenv: string): string[] {
   return [`Export these, or set them in a git-ignored ${dotenv}:\n${lines.replace(/^ +/gm, '')}`];
 }
 
-function howToStart(file: string, { kind, columns }: BoardAnswers): string[] {
-  const argument = file === 'WORKFLOW.md' ? '' : ` ${shellWord(file)}`;
+function howToStart({ workflow, dataDir }: Given, { kind, columns }: BoardAnswers): string[] {
+  const words = [...(workflow === 'WORKFLOW.md' ? [] : [workflow]), ...(dataDir ? ['--data-dir', dataDir] : [])];
+  const argument = words.map((word) => ` ${shellWord(word)}`).join('');
   const card = kind === 'local' ? 'Open the link that it prints, and add a card' : 'Move an issue';
   return [
     `drover doctor${argument}   # tries the keys, the image, setup and the checks`,

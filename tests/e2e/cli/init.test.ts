@@ -61,7 +61,8 @@ it('asks nothing with no terminal, writes a file that passes, and replaces it on
     stderr: expect.stringMatching(/ENG, WEB/),
   });
   expect(read('WORKFLOW.md')).toContain('team: WEB');
-  await init('--team', 'ENG', '--force');
+  const replaced = await init('--team', 'ENG', '--force', '--data-dir', 'my data');
+  expect(replaced.stdout).toContain("drover start --data-dir 'my data'");
   expect(read('WORKFLOW.md')).toContain('team: ENG');
 });
 
@@ -87,7 +88,7 @@ describe.skipIf(process.platform !== 'linux' || !hasPrograms('script'))('in a te
       );
 
     expect(await endingWith(CTRL_C)).toMatchObject({
-      status: 130,
+      status: 1,
       screen: expect.stringMatching(/Nothing was written/),
     });
     expect(git(cwd, 'status', '--short', '--ignored')).toBe(before);
