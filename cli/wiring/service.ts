@@ -1,13 +1,13 @@
 import { RedisMonitor } from '../../adapters/redis/monitor.ts';
 import type { Log } from '../../core/ports/log.ts';
 import type { Queue } from '../../core/ports/queue.ts';
-import type { Workflow } from '../../core/settings.ts';
 import { healthRoutes } from '../../services/api/health.ts';
 import { listen } from '../../services/api/server.ts';
 import { startHeartbeat } from '../../services/insight/heartbeat.ts';
 import { Closers } from './closers.ts';
 import { type Control, prepareControl } from './control.ts';
 import { type BaseOptions, openBase } from './open-base.ts';
+import { followRunLimit } from './run-limit.ts';
 import { vetWorker, wireWorker } from './worker.ts';
 
 export type Role = 'all' | 'control' | 'worker';
@@ -53,9 +53,7 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
     vetters.push((next) => vetWorker(next.workflow.settings, next.secrets, base));
   }
 
-  const applyLimit = ({ settings }: Workflow) => queue.setRunLimit(settings.maxConcurrentAgents);
-  await applyLimit(workflow.current);
-  workflow.onChange((next) => applyLimit(next).catch((err) => log.error({ err }, 'The new limit was not applied.')));
+  await followRunLimit(base);
   const monitor = new RedisMonitor(redis, prefix);
   closers.add(startHeartbeat({ monitor, isWorker: role !== 'control', workflow, redact, log }));
   await control?.start();
