@@ -7,6 +7,7 @@ import type { Finding, Onlooker } from '../../services/onboarding/doctor/examina
 import { printable } from '../../support/terminal.ts';
 import { defaultDataDir } from '../data-dir.ts';
 import { FindingsPrinter, tally } from '../print/findings.ts';
+import { readerLeft } from '../print/reader.ts';
 import { styled } from '../print/style.ts';
 import { interruption } from '../shutdown.ts';
 import { Closers } from '../wiring/closers.ts';
@@ -54,13 +55,6 @@ export async function doctor(options: Place & { live?: boolean; json?: boolean }
   } finally {
     await Promise.race([closers.close(), setTimeout(CLOSING_MS)]);
   }
-}
-
-/** Other commands exit when their reader does, as `tee` will at Ctrl-C. This one may have things to remove first. */
-function readerLeft(): AbortSignal {
-  const left = new AbortController();
-  process.stdout.removeAllListeners('error').on('error', () => left.abort());
-  return left.signal;
 }
 
 function asFinding(diagnostic: Diagnostic): Finding {

@@ -1,11 +1,12 @@
 import { text } from 'node:stream/consumers';
 import { Misconfiguration } from '../../core/errors.ts';
 import { verificationOf } from '../../core/run/outcome.ts';
+import type { State } from '../../core/task/task.ts';
 import { cost, shortSha } from '../../core/text/format.ts';
 import { continueDirectTask, fileDirectTask } from '../../services/direct/direct-task.ts';
 import type { KnownTask } from '../../services/insight/views/parts.ts';
 import { taskView } from '../../services/insight/views/task.ts';
-import { printable } from '../../support/terminal.ts';
+import { printable, shellWord } from '../../support/terminal.ts';
 import { Attendant } from '../attendant.ts';
 import { defaultDataDir } from '../data-dir.ts';
 import { readerLeft } from '../print/reader.ts';
@@ -45,20 +46,30 @@ export async function run(task: string | undefined, options: RunOptions): Promis
     const result = pushed && { head_sha: pushed.sha, verification: verificationOf(evidence, pushed.sha) };
     if (options.json)
       console.log(JSON.stringify({ ...(await taskView(direct.stores, known)), head_sha: null, ...result }, null, 2));
-    else printResult(known);
+    else printResult(known, flagsFor(options));
     return known.task.state.phase === 'done' ? 0 : 1;
   } finally {
     await closers.close();
   }
 }
 
-function printResult({ task, issue, usage }: KnownTask): void {
+/** What another command needs to find the same task. */
+function flagsFor({ workflow, dataDir }: Place): string {
+  const file = workflow === 'WORKFLOW.md' ? '' : ` --workflow ${shellWord(workflow)}`;
+  return dataDir === undefined ? file : `${file} --data-dir ${shellWord(dataDir)}`;
+}
+
+function wordsToGoOn(state: State): string {
+  if (state.phase !== 'waiting') return '';
+  if (state.wait.kind === 'budget') return ' "@drover budget USD"';
+  return state.wait.kind.endsWith('approval') ? ' "@drover approve"' : ' "YOUR ANSWER"';
+}
+
+function printResult({ task, issue, usage }: KnownTask, flags: string): void {
   const { work, state } = task;
   const goOn = `drover run --continue ${issue.identifier}`;
   if (state.phase !== 'done' || !work?.pushed) {
-    const isForApproval = state.phase === 'waiting' && state.wait.kind.endsWith('approval');
-    const words = isForApproval ? ' "@drover approve"' : state.phase === 'waiting' ? ' "YOUR ANSWER"' : '';
-    console.log(`Cost so far: ${cost(usage)}. The work is kept. To go on: ${goOn}${words}`);
+    console.log(`Cost so far: ${cost(usage)}. The work is kept. To go on: ${goOn}${wordsToGoOn(state)}${flags}`);
     return;
   }
   const { sha, base, summaries } = work.pushed;
@@ -73,8 +84,8 @@ function printResult({ task, issue, usage }: KnownTask): void {
     '',
     `Branch:  ${work.branch}, from ${base}, in ${work.repoUrl}`,
     `Cost:    ${cost(usage)}`,
-    `Trace:   drover trace ${issue.identifier}`,
-    `More:    ${goOn} "WHAT TO CHANGE"`,
+    `Trace:   drover trace ${issue.identifier}${flags}`,
+    `More:    ${goOn} "WHAT TO CHANGE"${flags}`,
   ];
   console.log(`\n${lines.join('\n')}`);
 }

@@ -19,7 +19,7 @@ it('takes a task to a verified branch with no board, and goes on after a questio
   });
   const asked = await world.command('run', 'Greet $(them)\n\nBe kind.');
   expect(asked).toMatchObject({ status: 1, stdout: expect.stringContaining('\n  In which language?\n') });
-  const [, name] = /drover run --continue (\S+) "YOUR ANSWER"/.exec(asked.stdout);
+  const [, name] = /drover run --continue (\S+) "YOUR ANSWER" --workflow /.exec(asked.stdout);
   expect(newsIn(world.model.requests[0])).toContain('Be kind.');
 
   const second = world.command('run', '--continue', name, 'English.');
