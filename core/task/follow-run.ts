@@ -77,10 +77,12 @@ function takeOutcome(draft: Draft, work: Work, cause: Cause, outcome: Outcome): 
     case 'delivered':
       takeDelivery(draft, work, cause, outcome);
       break;
-    case 'unchanged':
-      if (openPull(draft.task) && cause === 'person') answerPeople(draft, cause, outcome.report, null);
+    case 'unchanged': {
+      const isOnOffer = draft.facts.issue.isDirect ? work.pushed : openPull(draft.task);
+      if (isOnOffer && cause === 'person') answerPeople(draft, cause, outcome.report, null);
       else waitFor(draft, { kind: 'no_changes' }, noChangesNotice(outcome.report.summary));
       break;
+    }
     case 'asked':
       waitFor(draft, { kind: 'question' }, questionNotice(outcome.question));
       break;

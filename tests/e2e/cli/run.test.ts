@@ -54,7 +54,7 @@ it("beside a running service, it uses that service's workers and budget, and lea
 
 it('two commands on one task do its work once, and words that come during the checks are acted on', async () => {
   const [first, check] = [held(deliver), shellGate()];
-  const world = await createWorld({ repo: { checks: [check.command] }, script: [first, deliver] });
+  const world = await createWorld({ repo: { checks: [check.command] }, script: [first, finish('It is so already.')] });
   const one = world.command('run', 'Change something');
   await first.reached;
   const [name] = await until(() => /run_\d+/.exec(one.run.stdout));
@@ -69,6 +69,7 @@ it('two commands on one task do its work once, and words that come during the ch
   expect((await Promise.all([one, two, three])).map(({ status }) => status)).toEqual([0, 0, 0]);
   expect(world.model.requests).toHaveLength(2);
   expect(newsIn(world.model.requests[1])).toContain('And something else.');
+  expect(one.run.stdout).toMatch(/It is so already.*Verified/s);
   expect(await world.command('run', '--continue', name)).toMatchObject({ status: 0 });
 });
 
