@@ -133,3 +133,7 @@ export function requestFor({ tool, input, command }: Action): ApprovalRequest {
 export function isForAction({ action }: ApprovalRequest): boolean {
   return action === 'run' || action === 'call';
 }
+
+export function isGrantOfAction(grant: string): boolean {
+  return /^(run|call) /.test(grant);
+}

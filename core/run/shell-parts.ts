@@ -11,6 +11,8 @@ export interface ShellPart {
 /** These run the command that follows their own options. */
 const WRAPPERS =
   /^(builtin|busybox|command|doas|env|exec|find|flock|ionice|nice|nohup|npx|setsid|stdbuf|sudo|time|timeout|watch|xargs)$/;
+/** Agents often put these before git's own command. */
+const GIT_OPTIONS = /^git (?:-[Cc] \S+ |--\S+ )+/;
 const SHELLS = /^(ba|da|k|z)?sh$/;
 const SCRIPT_FILE = /^(?!\/(dev|proc)\/)[\w./]/;
 /** How far into a wrapper's words the wrapped command may begin. */
@@ -59,8 +61,9 @@ function partsOfCommand({ name, prefix, suffix }: Command, depth: number): Shell
     ...words.slice(start + 1),
   ]);
   const text = words.join(' ');
+  const plain = calls.map((call) => call.join(' '));
   const inner = calls.flatMap((call) => scriptsRunBy(call, input)).flatMap((each) => partsOfScript(each, depth + 1));
-  return [{ text, readings: [text, ...calls.map((call) => call.join(' '))] }, ...inner];
+  return [{ text, readings: [text, ...plain, ...plain.map((call) => call.replace(GIT_OPTIONS, 'git '))] }, ...inner];
 }
 
 /** `command -v` only looks a name up. */

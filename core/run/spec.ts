@@ -42,7 +42,7 @@ export interface RunSpec {
   mcp: Record<string, McpServer>;
   sandbox: SandboxSettings;
   permissions: Permissions;
-  /** The `grant` of each request that a person has approved, once for each approval. */
+  /** The `grant` of each request that a person has approved. That of an action is for this run, and one use. */
   grants: string[];
   hooks: Hooks;
   delivery: DeliverySettings;

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Issue, Person, Relative } from '../issue.ts';
 import { NO_SPEND } from '../run/budget.ts';
 import type { ImageRef, Note } from '../run/journal.ts';
+import { isGrantOfAction } from '../run/permissions.ts';
 import type { RunSpec } from '../run/spec.ts';
 import type { Settings, Workflow } from '../settings.ts';
 import type { Effect, PullChange } from './effect.ts';
@@ -74,10 +75,17 @@ export class Draft {
   /** Changes state, and ends what the old one had under way: a run, the opening of a pull request, or a merge. */
   enter(state: State): void {
     if (this.task.run) this.decision.revoke = this.task.run.id;
-    this.task.run = null;
+    this.forgetRun();
     this.forget('open');
     this.forget('merge');
     this.task.state = state;
+  }
+
+  /** An approval of an action goes with the run that it was for, used or not. */
+  forgetRun(): void {
+    const { task } = this;
+    if (task.run) task.grants = task.grants.filter((grant) => !isGrantOfAction(grant));
+    task.run = null;
   }
 
   accountForCard(position: Position, updatedAt: number): void {

@@ -31,7 +31,7 @@ export function followRun(draft: Draft): void {
     reportLongOutage(draft, run);
     return;
   }
-  task.run = null;
+  draft.forgetRun();
   if (state.phase !== 'queued' && state.phase !== 'running') {
     draft.markHandled('verify', run.head);
     takeVerification(draft, work, facts.outcome);

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { requestFor, rulesFor } from '../../core/run/permissions.ts';
 import { approvalNotice } from '../../core/text/notices.ts';
 import { seeded } from './support/fixtures.ts';
+import { APPROVAL, waiting } from './support/scene.ts';
 
 const verdict = (action, rules) => rulesFor(action, { tools: {}, commands: {}, ...rules })[0]?.verdict ?? 'allow';
 const shell = (command) => ({ callId: '1', tool: 'bash', input: { command }, command });
@@ -30,6 +31,7 @@ describe('a command', () => {
     `'git' "pu"sh`,
     'g\\it push',
     '/usr/bin/git push',
+    'git -C lib --no-pager -c a=b push',
     'env -i A=b timeout 5 git push',
     'find . -exec git push {} +',
     'sh -c "ls; git push"',
@@ -97,4 +99,16 @@ test('an approval covers what the issue shows, and the issue hides nothing', () 
   const call = (path) => requestFor({ tool: 'write', input: { path } });
   expect(call('a').subject).toMatch(/^write \{\s+"path": "a"/);
   expect(call('a').grant).not.toBe(call('b').grant);
+});
+
+test('an approval of an action is for the next run alone, and one of a path lasts', async () => {
+  const request = requestFor(shell('make deploy'));
+  const scene = await waiting(APPROVAL);
+  await scene.say('@drover approve');
+  await scene.finish({ kind: 'needs_approval', requests: [request] });
+  await scene.say('@drover approve');
+  await scene.after(() => scene.work());
+  await scene.say('@drover stop');
+  await scene.say('@drover retry');
+  expect(scene.specs.map(({ grants }) => grants)).toEqual([[], ['g1'], ['g1', request.grant], ['g1']]);
 });

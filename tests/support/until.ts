@@ -8,6 +8,6 @@ export function until(condition, timeout = 90_000) {
       if (!result) throw new Error(`Still not true: ${condition}`);
       return result;
     },
-    { timeout, interval: 25 },
+    { timeout, interval: 50 },
   );
 }

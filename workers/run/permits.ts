@@ -16,8 +16,8 @@ function spendings(entries: readonly JournalEntry[], grant: string) {
   return entriesOf(entries, 'ruling').flatMap(({ data }) => (data.spent?.grant === grant ? data.spent : []));
 }
 
-function isUnspent({ spec }: Run, entries: readonly JournalEntry[], grant: string): boolean {
-  return spec.grants.filter((each) => each === grant).length > spendings(entries, grant).length;
+function isUnspent({ spec, recorder }: Run, grant: string): boolean {
+  return spec.grants.includes(grant) && spendings(recorder.runEntries, grant).length === 0;
 }
 
 /** The approval was spent on this very call, which a crash then cut short. */
@@ -30,10 +30,9 @@ function isInFlight({ recorder }: Run, grant: string, callId: string): boolean {
 
 export function approvedAction(run: Run): ApprovalRequest | null {
   const { entries, runEntries } = run.recorder;
-  const earlier = entries.slice(0, entries.length - runEntries.length);
-  const last = earlier.at(-1);
+  const last = entries[entries.length - runEntries.length - 1];
   const request = last?.type === 'ended' && last.data.kind === 'needs_approval' ? last.data.requests[0] : undefined;
-  return request && isForAction(request) && isUnspent(run, earlier, request.grant) ? request : null;
+  return request && isForAction(request) && run.spec.grants.includes(request.grant) ? request : null;
 }
 
 export async function permit(run: Run, action: Action): Promise<Permit> {
@@ -62,7 +61,7 @@ export async function permit(run: Run, action: Action): Promise<Permit> {
     );
   }
   if (isInFlight(run, grant, action.callId)) return { kind: 'allowed' };
-  if (!isUnspent(run, run.recorder.entries, grant)) {
+  if (!isUnspent(run, grant)) {
     await record('asked');
     return { kind: 'needs_approval', requests: [request] };
   }
