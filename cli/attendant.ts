@@ -32,7 +32,11 @@ export class Attendant {
   /** For this process's worker. Its ordinary lines show only while a sandbox is prepared, of which the journal is silent. */
   log(redact: Redact): Log {
     const warn: Log['warn'] = ({ err }, message) =>
-      console.error(printable(redact(`warning: ${message}${err ? ` ${messageOf(err)}` : ''}`)));
+      console.error(
+        printable(
+          redact(`${message.includes(': warning: ') ? '' : 'warning: '}${message}${err ? ` ${messageOf(err)}` : ''}`),
+        ),
+      );
     const info: Log['info'] = ({ phase }, message) => {
       if (!phase && this.#standing?.reason_code === 'preparing') this.#note(redact(message));
     };

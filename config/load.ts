@@ -28,6 +28,8 @@ export interface LoadResult {
   diagnostics: Diagnostic[];
   /** Null if any diagnostic is an error. */
   loaded: Loaded | null;
+  /** What the file says once its errors are set aside. Never for running agents: a limit may be among them. */
+  salvaged?: Loaded;
 }
 
 /** Reads a workflow file and the `.env` beside it. Whatever is wrong with them is a diagnostic, and is not thrown. */
@@ -47,9 +49,9 @@ export function workflowFrom(file: string, sources: Sources, options: LoadOption
   const templates = templatesFrom(body, written.delivery, findings);
 
   const diagnostics = findings.inLineOrder();
-  if (diagnostics.some(isError)) return { diagnostics, loaded: null };
   const hash = hashOf([settings, body.text, written.delivery.branch, written.delivery.title]);
-  return { diagnostics, loaded: { workflow: { hash, settings, ...templates }, secrets: keeper.secrets() } };
+  const loaded = { workflow: { hash, settings, ...templates }, secrets: keeper.secrets() };
+  return diagnostics.some(isError) ? { diagnostics, loaded: null, salvaged: loaded } : { diagnostics, loaded };
 }
 
 /** The order of a map's keys does not count. */

@@ -156,7 +156,7 @@ export function frontMatterSchema(env: Environment) {
   };
 
   const service = block(
-    { image: name, env: mapOf(withoutBraces), command: list(text).optional(), health: text.optional() },
+    { image: name, env: mapOf(withoutBraces), command: list(withoutBraces).optional(), health: text.optional() },
     'image',
   );
   const registry = block({ url: open(endpoint).optional(), token: secret.optional(), username: name });

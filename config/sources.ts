@@ -60,7 +60,8 @@ function unreadable(file: string, error: unknown): Sources {
 }
 
 function explain(error: unknown): string {
-  if (hasCode(error, 'ENOENT')) return 'There is no such file. Create it, or give the path of the workflow file.';
+  if (hasCode(error, 'ENOENT'))
+    return 'There is no such file. Create it with `drover init`, or give its path with --workflow.';
   if (hasCode(error, 'EISDIR')) return 'This is a folder. Give the path of the workflow file in it.';
   if (hasCode(error, 'ERR_ENCODING_INVALID_ENCODED_DATA')) return 'The file is not in UTF-8. Save it as UTF-8.';
   return `The file cannot be read: ${messageOf(error)}`;

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { suggest } from '../support/spelling.ts';
+import { nearest, suggest } from '../support/spelling.ts';
 import { type Environment, howToSet } from './environment.ts';
 import { type IssueParams, isMap } from './fields.ts';
 import type { Findings } from './findings.ts';
@@ -42,7 +42,7 @@ function reportUnknownKey(path: KeyPath, knownKeys: string[], findings: Findings
     findings.error(path, 'This is not a key. Write "key: value" with plain spaces, and quote text that holds ": ".');
   } else if (STRICT_SECTIONS.includes(key)) {
     findings.error(path, `This section belongs at the top level. Take away the indentation before "${key}:".`);
-  } else if (STRICT_SECTIONS.includes(path[0])) {
+  } else if (STRICT_SECTIONS.includes(path.length === 1 ? nearest(key, knownKeys) : path[0])) {
     findings.error(path, `Unknown key. ${suggest(key, knownKeys)}`);
   } else {
     findings.warn(path, `Unknown key, which is ignored. ${suggest(key, knownKeys)}`);

@@ -13,7 +13,7 @@ import { startClock } from '../../support/clock.ts';
 import { defaultDataDir, makeDataDir } from '../data-dir.ts';
 import { Closers } from './closers.ts';
 import { openRedis } from './redis.ts';
-import { loadOrRefuse } from './workflow.ts';
+import { loadToFindStore } from './workflow.ts';
 
 /** The options that every command takes. */
 export interface Place {
@@ -45,7 +45,7 @@ const QUIET: Log = { debug() {}, info() {}, warn() {}, error() {}, child: () => 
 /** For a command that works on what is stored, whether or not the service runs. It needs no secret but Redis's. */
 export async function withStores<Result>(place: Place, use: (stores: Stores) => Promise<Result>): Promise<Result> {
   const { env } = process;
-  const { loaded } = await loadOrRefuse(place.workflow, { env, offline: true });
+  const loaded = await loadToFindStore(place.workflow, env);
   const { settings } = loaded.workflow;
   const dataDir = resolve(place.dataDir ?? defaultDataDir(place.workflow, env));
   if (!settings.redis.url) await makeDataDir(dataDir);

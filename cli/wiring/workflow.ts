@@ -14,3 +14,12 @@ export async function loadOrRefuse(
     output: lines.join('\n'),
   });
 }
+
+/** A service goes on with its last good settings while the file has errors, and must then still be seen and paused. */
+export async function loadToFindStore(file: string, env: NodeJS.ProcessEnv): Promise<Loaded> {
+  const { diagnostics, salvaged } = await loadWorkflow(file, { env, offline: true });
+  const isStoreInDoubt = diagnostics.some((each) => isError(each) && each.key?.startsWith('redis'));
+  if (!salvaged || isStoreInDoubt) return (await loadOrRefuse(file, { env, offline: true })).loaded;
+  console.error(`warning: ${file} has errors, which \`drover check\` lists.`);
+  return salvaged;
+}

@@ -4,15 +4,14 @@ import { agentsSettings } from './agents.ts';
 import type { Context } from './context.ts';
 import { mcpSettings } from './mcp.ts';
 import { modelsSettings } from './models.ts';
+import { permissionsSettings } from './permissions.ts';
 import { reposSettings } from './repos.ts';
 import { sandboxSettings } from './sandbox.ts';
 import { trackerSettings } from './tracker.ts';
 
-const GUARDED_PATHS = { '.github/workflows/**': 'ask', 'WORKFLOW.md': 'ask' } as const;
-
 /** Applies the rules that span several keys, and exchanges each secret for a reference. */
 export function settingsFrom(written: Written, context: Context): Settings {
-  const { agent, budget, permissions, hooks, delivery, redis, server } = written;
+  const { agent, budget, hooks, delivery, redis, server } = written;
   const { env, keeper } = context;
   const models = modelsSettings(written, context);
   const agents = agentsSettings(written, models, context);
@@ -36,14 +35,7 @@ export function settingsFrom(written: Written, context: Context): Settings {
     },
     retentionMs: Math.ceil(written.retention.days * 24 * 3_600_000),
     sandbox: sandboxSettings(written, context),
-    permissions: {
-      network: permissions.network,
-      tools: permissions.tools,
-      commands: permissions.commands,
-      paths: { ...GUARDED_PATHS, ...permissions.paths },
-      push: permissions.push,
-      people: permissions.people,
-    },
+    permissions: permissionsSettings(written, context),
     hooks: {
       afterCreate: hooks.after_create ?? null,
       beforeRun: hooks.before_run ?? null,

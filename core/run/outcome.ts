@@ -93,7 +93,8 @@ export type Outcome =
   | { kind: 'verified'; evidence: Evidence }
   | { kind: 'asked'; question: string }
   | { kind: 'planned'; plan: string }
-  | { kind: 'needs_approval'; requests: ApprovalRequest[] }
+  /** `diff` is the start of what finished work would change, where that may be shown. */
+  | { kind: 'needs_approval'; requests: ApprovalRequest[]; diff?: string }
   /** `need` is the room that the next model call requires. */
   | { kind: 'over_budget'; need: Spend }
   | { kind: 'failed'; failure: Failure };

@@ -40,6 +40,23 @@ export interface Ruling extends Rule {
 /** For all that no other pattern matches. */
 export const THE_REST = '*';
 
+/** Drover's own, and `fetch`, which only other agents have. Those may have still others, under their own names. */
+export const TOOL_NAMES = [
+  'bash',
+  'process',
+  'read',
+  'search',
+  'write',
+  'edit',
+  'apply_patch',
+  'delegate',
+  'plan',
+  'follow_up',
+  'ask',
+  'finish',
+  'fetch',
+];
+
 /** With these under the rule for the rest, a list of allowed tools would leave the agent no way to end its turn. */
 const SPEAKING_TOOLS = ['ask', 'finish', 'plan'];
 
@@ -86,7 +103,7 @@ function matchesIn(
 
 function toolMatches(tool: string, permissions: Permissions): Match[] {
   const matchesOf = (name: string) =>
-    matchesIn(permissions, 'tools', tool, (pattern) => matchesWildcards(name, pattern));
+    matchesIn(permissions, 'tools', tool, (pattern) => matchesWildcards(name.toLowerCase(), pattern.toLowerCase()));
   const isNamed = ({ pattern }: Match) => pattern !== THE_REST;
   const [own, inherited] = [matchesOf(tool), STANDS_IN_FOR.get(tool)?.flatMap(matchesOf)];
   if (!inherited) return own;

@@ -11,7 +11,7 @@ import {
   unverifiedPushNotice,
 } from '../text/notices.ts';
 import { type Draft, digest } from './draft.ts';
-import { MOST_FOLLOW_UPS } from './limits.ts';
+import { MOST_FOLLOW_UPS, SHOWN_HOSTS } from './limits.ts';
 import { type ActiveRun, type Cause, moveHead, openPull, type Work } from './task.ts';
 import { fail, start, waitFor } from './transitions.ts';
 
@@ -46,7 +46,7 @@ export function followRun(draft: Draft): void {
 function takeProgress(draft: Draft, { plan, refusedHosts = [], followUps = [] }: Progress): void {
   const { task, facts } = draft;
   task.plan = plan ?? task.plan;
-  task.refusedHosts = refusedHosts;
+  task.refusedHosts = [...new Set([...task.refusedHosts, ...refusedHosts])].slice(-SHOWN_HOSTS);
   for (const followUp of followUps) {
     const name = digest(followUp.title.trim().toLowerCase());
     if (task.followUps.includes(name) || task.followUps.length >= MOST_FOLLOW_UPS) continue;
@@ -90,7 +90,7 @@ function takeOutcome(draft: Draft, work: Work, cause: Cause, outcome: Outcome): 
       waitFor(draft, { kind: 'plan_approval' }, planNotice(outcome.plan));
       break;
     case 'needs_approval':
-      waitFor(draft, { kind: 'approval', requests: outcome.requests }, approvalNotice(outcome.requests));
+      waitFor(draft, { kind: 'approval', requests: outcome.requests }, approvalNotice(outcome.requests, outcome.diff));
       break;
     case 'over_budget':
       // The limit may have been raised meanwhile, so `dispatch` decides whether anything is in the way.

@@ -7,3 +7,5 @@ export const LONGEST_THREAD = 2_000_000;
 export const MOST_IMAGES = 20;
 export const LARGEST_IMAGE_BYTES = 5 * 2 ** 20;
 export const MOST_FOLLOW_UPS = 5;
+/** Of the hosts that the gateway refused, how many the issue names. */
+export const SHOWN_HOSTS = 10;

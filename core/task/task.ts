@@ -102,7 +102,7 @@ export interface Task {
   owed: { note: number; thread: string | null; reviewer: string | null }[];
   plan: PlanStep[];
   planApproved: boolean;
-  /** What the gateway has refused in the latest run. */
+  /** What the gateway has refused, latest last. */
   refusedHosts: string[];
   /** Digests of the titles of the issues that the agent has filed. */
   followUps: string[];

@@ -65,7 +65,7 @@ function actionNotice({ action, subject }: ApprovalRequest): string {
   );
 }
 
-export function approvalNotice(requests: readonly ApprovalRequest[]): string {
+export function approvalNotice(requests: readonly ApprovalRequest[], diff?: string): string {
   const action = requests.find(isForAction);
   if (action) return actionNotice(action);
   const lines = requests.slice(0, LISTED_REQUESTS).map(({ action, subject }) => `- ${action} ${codeSpan(subject)}`);
@@ -73,6 +73,7 @@ export function approvalNotice(requests: readonly ApprovalRequest[]): string {
   return paragraphs(
     '**The work is finished, and needs approval to:**',
     lines.join('\n'),
+    diff && codeBlock(withNothingHidden(diff.replaceAll('\r\n', '\n')), 'diff'),
     'Nothing has been pushed. Comment `@drover approve` to allow exactly this, or `@drover deny`.',
   );
 }

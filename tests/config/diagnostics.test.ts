@@ -87,6 +87,8 @@ test.each([
     "sandbox.registries[0].token: Give the registry's token",
   ],
   ['permissions: { commands: { "rm *": never } }', 'permissions.commands.rm…: "never" is not known'],
+  ['permissions: { tools: { serach: deny } }', 'permissions.tools.serach: Drover has no such tool'],
+  ['permisions: { push: ask }', 'permisions: Unknown key'],
   ['tracker: { kind:linear }', 'tracker.kind…: This is not a key'],
 ])('refuses %s', async (yaml, expected) => {
   expect(await onlyError(yaml)).toContain(`2: error: ${expected}`);

@@ -5,6 +5,7 @@ import { entriesOf, standingConclusion } from '../../core/run/journal.ts';
 import type { Outcome, Report } from '../../core/run/outcome.ts';
 import { shortSha } from '../../core/text/format.ts';
 import { inert } from '../../core/text/markdown.ts';
+import { diffToApprove } from './approval-diff.ts';
 import { type Candidate, candidateOf } from './candidate.ts';
 import { catchUp } from './catch-up.ts';
 import { cautionsAbout } from './cautions.ts';
@@ -56,7 +57,7 @@ export async function deliver(run: Run, bench: Bench, report: Report): Promise<O
   const { requests, rulings } = judgement;
   if (requests.length > 0) {
     await recordRulings(run, rulings, 'asked');
-    return { kind: 'needs_approval', requests };
+    return { kind: 'needs_approval', requests, diff: await diffToApprove(source.mirror, candidate, sha, requests) };
   }
 
   await recordRulings(run, rulings, 'allowed', 'approved');

@@ -20,7 +20,12 @@ export function objection(message: string, details: string, remedy: string): Obj
   const detail = clip(details, DETAIL_LENGTH);
   return {
     text: `${message}\n\n${detail}\n\n${remedy} Then call \`finish\` again.`,
-    failure: { code: 'work_rejected', message, fix: 'The agent did not manage to mend that.', output: detail },
+    failure: {
+      code: 'work_rejected',
+      message,
+      fix: 'Tell the agent how to avoid that, or change the rule.',
+      output: detail,
+    },
   };
 }
 

@@ -4,9 +4,8 @@ import type { RunTrace } from '../../core/ports/tracer.ts';
 import type { Spent } from '../../core/run/budget.ts';
 import { entriesOf, type JournalEntry, type JournalEvent } from '../../core/run/journal.ts';
 import type { Progress } from '../../core/run/outcome.ts';
+import { SHOWN_HOSTS } from '../../core/task/limits.ts';
 import { type Redact, redactData } from '../../support/redact.ts';
-
-const SHOWN_HOSTS = 10;
 
 interface RecorderParts {
   lease: RunLease;

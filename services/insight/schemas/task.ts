@@ -20,6 +20,7 @@ export const taskSummary = z.object({
 const approval = z.object({
   kind: z.enum(['plan', 'requests']),
   plan: z.string().nullable().describe('Markdown'),
+  diff: z.string().nullable().describe('The start of what finished work would change'),
   requests: z.array(z.object({ action: z.enum(['change', 'delete', 'push', 'run', 'call']), subject: z.string() })),
 });
 

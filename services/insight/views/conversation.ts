@@ -15,7 +15,7 @@ function wordsFor(outcome: Outcome): string | null {
     case 'planned':
       return planNotice(outcome.plan);
     case 'needs_approval':
-      return approvalNotice(outcome.requests);
+      return approvalNotice(outcome.requests, outcome.diff);
     case 'failed':
       return failureNotice(outcome.failure);
     default:

@@ -31,11 +31,12 @@ export function taskSummary(known: KnownTask, lastRun: RunRecord | null, setting
 
 function approvalOf(wait: Wait | null, outcome: Outcome | null): TaskView['approval'] {
   if (wait?.kind === 'plan_approval') {
-    return { kind: 'plan', plan: outcome?.kind === 'planned' ? outcome.plan : null, requests: [] };
+    return { kind: 'plan', plan: outcome?.kind === 'planned' ? outcome.plan : null, diff: null, requests: [] };
   }
   if (wait?.kind !== 'approval') return null;
   const requests = wait.requests.map(({ action, subject }) => ({ action, subject: withNothingHidden(subject) }));
-  return { kind: 'requests', plan: null, requests };
+  const diff = (outcome?.kind === 'needs_approval' && outcome.diff) || null;
+  return { kind: 'requests', plan: null, diff, requests };
 }
 
 function failureOf(wait: Wait | null, outcome: Outcome | null): TaskView['failure'] {

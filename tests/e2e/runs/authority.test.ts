@@ -58,6 +58,7 @@ describe.skipIf(!hasDocker)('in a container', () => {
     expect(newsFor(world)[4]).toMatch(/denied this.*deployed\.txt.*was not run/s);
     expect(world.repository.files(branch)).toEqual(['README.md', 'after.txt', 'deployed.txt']);
     expect(world.repository.read(branch, 'deployed.txt')).toBe('once');
+    expect((await world.statuses(issue))[0]).toContain(line);
     expect([allowed.paths.length, other.paths]).toEqual([2, []]);
 
     const first = await world.command('audit', '--json', '--accept');
@@ -98,6 +99,8 @@ it('a pause parks the runs of every worker at their next step, starts none, and 
   await reply.reached;
   await world.start({ role: 'worker' });
 
+  world.configure({ permissions: { push: 'never' } });
+  expect((await world.command('audit')).status).toBe(2);
   expect(await world.command('pause')).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Paused/) });
   const later = await world.ready();
   reply.release();

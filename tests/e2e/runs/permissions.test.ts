@@ -27,6 +27,8 @@ it('sends a denied path back, asks about a guarded one, and binds the approval t
   expect(newsFor(world)[2]).toMatch(/forbids changes.*secrets\/key/s);
   expect((await noticesOnce(world, issue, 1))[0]).toContain(`- change \`${CI}\`\n- change \`WORKFLOW.md\``);
 
+  expect((await world.notices(issue))[0]).toMatch(/```diff\n(?!.*code\.txt).*\n\+one\n/s);
+
   await world.comment(issue, '@drover deny');
   await settles(world, issue, 'waiting', 2);
   expect(newsFor(world)[4]).toMatch(/denied this.*WORKFLOW\.md/s);
@@ -54,7 +56,7 @@ it('with `push: ask` pushes only the very files that were approved', async () =>
   });
   const issue = await world.ready();
   await settles(world, issue, 'waiting');
-  expect((await noticesOnce(world, issue, 1))[0]).toMatch(/- push `drover\/.*Nothing has been pushed/s);
+  expect((await noticesOnce(world, issue, 1))[0]).toMatch(/- push `drover\/.*\n\+one\n.*Nothing has been pushed/s);
 
   // The approval is given, but that push fails, and the files have changed by the next one.
   setPreReceiveHook(world.repository, 'exit 1');
