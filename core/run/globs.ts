@@ -4,6 +4,8 @@ import picomatch from 'picomatch';
 const MATCHING = { dot: true, flags: 's' };
 
 function fromTop(glob: string): string {
+  // As in .gitignore. Whoever guards `*.pem` does not mean only those at the top.
+  if (/^\*[^/*][^/]*$/.test(glob)) return `**/${glob}`;
   return glob.replace(/^\/+|\/+$/g, '') || '**';
 }
 

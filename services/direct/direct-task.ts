@@ -1,16 +1,18 @@
 /** A task from the command line. It is an ordinary one, but for having no card and no pull request. */
 
 import { randomInt, randomUUID } from 'node:crypto';
-import { Misconfiguration } from '../../core/errors.ts';
-import { OPERATOR } from '../../core/issue.ts';
+import { Misconfiguration, Refusal } from '../../core/errors.ts';
+import { type Issue, OPERATOR } from '../../core/issue.ts';
 import type { StoredTask } from '../../core/ports/store.ts';
-import { isLive } from '../../core/task/task.ts';
+import type { Settings } from '../../core/settings.ts';
+import { chooseAgent, chooseRepo } from '../../core/task/choices.ts';
+import { isLive, newTask } from '../../core/task/task.ts';
 import { type Command, readComment } from '../../core/text/commands.ts';
 import type { ControlParts } from '../control-parts.ts';
 
 const TITLE_LENGTH = 80;
 
-type Parts = Pick<ControlParts, 'store' | 'clock'>;
+type Parts = Pick<ControlParts, 'store' | 'clock' | 'workflow'>;
 
 function titleOf(text: string): string {
   const [line = ''] = text.split('\n', 1);
@@ -26,12 +28,26 @@ async function freeIdentifier({ store }: Parts): Promise<string> {
   }
 }
 
+/** They cannot be changed afterwards, as a card's can. */
+function refuseUnusableLabels(issue: Issue, settings: Settings): void {
+  try {
+    chooseRepo(issue, settings.repos);
+    chooseAgent(newTask(''), issue, settings);
+  } catch (error) {
+    throw error instanceof Refusal
+      ? new Misconfiguration(error.message, `${error.fix} Labels are given with --label.`)
+      : error;
+  }
+}
+
 /** Returns its id. */
 export async function fileDirectTask(parts: Parts, text: string, labels: string[]): Promise<string> {
   const [id, now] = [randomUUID(), parts.clock.now()];
   const words = { identifier: await freeIdentifier(parts), title: titleOf(text), description: text, labels };
   const place = { url: null, column: 'Command line', closed: null, priority: null, blockers: [] };
-  await parts.store.observe(id, { issue: { id, ...words, ...place, createdAt: now, updatedAt: now, isDirect: true } });
+  const issue = { id, ...words, ...place, createdAt: now, updatedAt: now, isDirect: true as const };
+  refuseUnusableLabels(issue, parts.workflow.current.settings);
+  await parts.store.observe(id, { issue });
   return id;
 }
 

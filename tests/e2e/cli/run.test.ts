@@ -92,6 +92,10 @@ it('stops the task when its reader leaves or it is told to, and shows an answer 
 
 it('refuses an empty task, and one to continue that it does not know', async () => {
   const world = await createWorld();
+  expect(await world.command('run', 'A', '--label', 'agent:mien')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no agent called'),
+  });
   expect(await world.command('run', ' ')).toMatchObject({ status: 2, stderr: expect.stringContaining('is empty') });
   expect(await world.command('run', '--continue', 'run_1')).toMatchObject({
     status: 2,

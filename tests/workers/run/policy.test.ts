@@ -18,7 +18,8 @@ describe('matchesAny', () => {
     ['./secrets', 'secrets/key', true],
     ['/', 'any/file', true],
     ['secrets', 'app/secrets/key', false],
-    ['*.pem', 'app/key.pem', false],
+    ['*.pem', 'app/key.pem', true],
+    ['/*.pem', 'app/key.pem', false],
     ['**/*.pem', 'key.pem', true],
     ['app/[id]/page.ts', 'app/[id]/page.ts', true],
   ])('%j and %j: %s', (glob, path, expected) => {

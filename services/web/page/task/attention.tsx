@@ -2,6 +2,8 @@ import './task.css';
 import type { TaskView } from '../../../api/contract.ts';
 import { command, useAttempt } from '../data/actions.ts';
 import { useResource } from '../data/resource.ts';
+import { Diff } from '../diff/diff.tsx';
+import { filesIn } from '../diff/patch.ts';
 import { inWords } from '../lib/format.ts';
 import { useKept } from '../lib/kept.ts';
 import { Pending } from '../shell/pending.tsx';
@@ -53,7 +55,14 @@ function Subject({ task: { question, approval, failure, next_step } }: { task: T
   if (approval?.plan) return <Markdown text={approval.plan} />;
   if (approval) {
     const lines = approval.requests.map(({ action, subject }) => `${inWords(action)}: ${subject}`);
-    return <Terminal text={lines.join('\n')} />;
+    const [patch, omission] = approval.diff?.split(/^(?=\[Not shown: )/m) ?? [];
+    return (
+      <>
+        <Terminal text={lines.join('\n')} />
+        {patch && <Diff files={filesIn(patch, omission !== undefined)} />}
+        {omission && <Sentence text={omission.slice(1, -2)} />}
+      </>
+    );
   }
   return (
     <>
