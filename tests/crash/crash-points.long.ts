@@ -5,6 +5,8 @@ import { tellStory } from './story.ts';
 /** Stories spend much of their time waiting for polls, so a few at once keep two cores busy. */
 const STORIES_AT_ONCE = 4;
 const MOST_STORIES = 40;
+/** Only one in this many points is hit. CI has no time for them all. */
+const ONE_IN = Number(process.env.CRASH_ONE_IN ?? 1);
 const TIMEOUT_MS = 40 * 60_000;
 
 /**
@@ -47,7 +49,7 @@ it('ends the same with a kill before and after every write', { timeout: TIMEOUT_
     modelCalls: [0, 1, 2, 3],
   });
 
-  const coverage = new Coverage(undisturbed.points);
+  const coverage = new Coverage([...undisturbed.points].filter((_, index) => index % ONE_IN === 0));
   let [stories, kills] = [0, 0];
   function judge(story) {
     expect(story.ending, story.account).toEqual(undisturbed.ending);
@@ -65,7 +67,7 @@ it('ends the same with a kill before and after every write', { timeout: TIMEOUT_
   const { size, missed, owed } = coverage;
   console.log(
     [
-      `${size} crash points, ${size - missed.length} of them hit on both sides, by ${kills} kills in ${stories} stories.`,
+      `${size} of ${undisturbed.points.size} crash points, ${size - missed.length} of them hit on both sides, by ${kills} kills in ${stories} stories.`,
       ...missed.map((point) => `Not in every undisturbed story, and not hit on both sides: ${point}`),
     ].join('\n'),
   );

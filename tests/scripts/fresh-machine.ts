@@ -9,7 +9,7 @@ import { writeFiles } from '../support/repository.ts';
 import { scratchDir } from '../support/scratch.ts';
 
 const COPIED = ['scripts', 'core/errors.ts', 'support/docker-engine.ts', 'adapters/redis/private-server/programs.ts'];
-const LINKED = ['esbuild', 'zod', 'dockerode'];
+const LINKED = ['esbuild', 'tsx', 'zod', 'dockerode'];
 
 export const lockfile = (version) =>
   JSON.stringify({
@@ -33,6 +33,7 @@ export function freshMachine(programs = { 'redis-server': '' }) {
     'tsconfig.json': JSON.stringify({ include: ['core', 'support', 'adapters', 'cli'] }),
     'sandbox-images/supervisor/main.ts': '',
     'scripts/bundle-page.mjs': '',
+    'scripts/write-schema.ts': '',
     'cli/main.ts': "console.log('drover', JSON.stringify(process.argv.slice(2)));",
   });
   writeFiles(packages, {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { buildSchema, executeSync, getArgumentValues, getNamedType, getOperationAST, parse, validate } from 'graphql';
+import { buildSchema, executeSync, getArgumentValues, getNamedType, getOperationAST } from 'graphql';
 import { packageFile } from '../../../support/package-files.ts';
+import { queryReader } from '../queries.ts';
 import { Declined, rootOf } from './graphql-objects.ts';
 
 const schema = buildSchema(readFileSync(packageFile('node_modules/@octokit/graphql-schema/schema.graphql'), 'utf8'), {
@@ -8,11 +9,12 @@ const schema = buildSchema(readFileSync(packageFile('node_modules/@octokit/graph
   noLocation: true,
 });
 
+const readQuery = queryReader(schema);
+
 /** Names and prices a GraphQL call, and gives the function that answers it. Throws for what GitHub's schema forbids. */
 export function graphqlCall({ query, variables = {} }) {
-  const document = parse(query);
-  const [problem] = validate(schema, document);
-  if (problem) throw problem;
+  const { document, problems } = readQuery(query);
+  if (problems.length > 0) throw problems[0];
   const operation = getOperationAST(document);
   const fetches = countFetches(document, variables, operation, schema.getRootType(operation.operation));
 

@@ -1,4 +1,5 @@
-import { executeSync, GraphQLError, getOperationAST, parse, validate } from 'graphql';
+import { executeSync, GraphQLError, getOperationAST } from 'graphql';
+import { queryReader } from '../queries.ts';
 import { complexityOf } from './complexity.ts';
 import { invalidInput, linearError } from './errors.ts';
 import { resolveField, rootOf } from './resolvers.ts';
@@ -8,10 +9,12 @@ const MOST_COMPLEX = 10_000;
 const HOURLY_REQUESTS = 2500;
 const HOUR_MS = 3_600_000;
 
+const readQuery = queryReader(schema);
+
 /** What a request's body asks for. `fields` are those at the top, such as `issues` or `commentCreate`. */
 export function readRequest(body) {
   const { query, variables = {} } = JSON.parse(body);
-  const document = parse(query);
+  const { document } = readQuery(query);
   const { name, operation, selectionSet } = getOperationAST(document);
   const fields = selectionSet.selections.map((field) => field.name.value);
   return { document, summary: { operation: name?.value, type: operation, fields, variables } };
@@ -52,7 +55,7 @@ export class Endpoint {
   }
 
   #execute(document, variables, viewer) {
-    const invalid = [...validate(schema, document)];
+    const invalid = [...readQuery(document.loc.source.body).problems];
     if (invalid.length === 0 && complexityOf(document, variables) > MOST_COMPLEX) {
       invalid.push(new GraphQLError('Query too complex'));
     }
