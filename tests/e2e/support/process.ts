@@ -14,10 +14,13 @@ const INHERITED = [
   'DROVER_BASE_IMAGE',
 ];
 
+/** These processes end before compiling in the background could pay, and it takes a sixth of their processor time. */
+export const SHORT_LIVED = ['--no-opt', '--single-threaded-gc'];
+
 /** Runs the built `drover` program with none of this machine's keys. It is killed when the test ends. */
 export function spawnDrover(args, { cwd = scratchDir(), env = {}, wrapper = [] } = {}) {
   const inherited = Object.fromEntries(INHERITED.map((name) => [name, process.env[name]]));
-  const [program, ...rest] = [...wrapper, process.execPath, packageFile('dist/cli/main.js'), ...args];
+  const [program, ...rest] = [...wrapper, process.execPath, ...SHORT_LIVED, packageFile('dist/cli/main.js'), ...args];
   const child = spawn(program, rest, {
     cwd,
     env: { ...inherited, HOME: process.env.HOME, XDG_STATE_HOME: cwd, ...env },

@@ -45,7 +45,7 @@ export async function createWorld({
 
   let frontMatter = {
     tracker: site.settings.tracker,
-    polling: { interval_ms: 150 },
+    polling: { interval_ms: 300 },
     repos: [merged({ ...site.settings.repo, checks: ['true'] }, repo)],
     models: {
       default: { name: 'scripted', base_url: model.url, api_key: '$MODEL_KEY', price: { input: 1, output: 5 } },
