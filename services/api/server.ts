@@ -25,11 +25,11 @@ export async function listen(host: string, port: number): Promise<Listener> {
   await once(server.listen(port, host), 'listening').catch((error) => {
     const cause =
       error.code === 'EADDRINUSE'
-        ? 'another program, or a Drover that is already running, is using that port'
+        ? 'another program is using that port'
         : messageOf(error);
     throw new Misconfiguration(
       `Drover cannot listen on ${host}:${port}: ${cause}.`,
-      'Choose another with --port or --host.',
+      'Choose another with --port or --host. `drover status` says whether this Drover is running already.',
     );
   });
 

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from 'preact';
+import { Sentence } from '../text/markdown.tsx';
 import { Icon, type IconName, type Tone } from './icon.tsx';
 
 interface Props {
@@ -24,7 +25,9 @@ export function Callout({ icon, tone = 'plain', title, children }: Props) {
     <section class="callout" data-tone={tone} aria-label={title}>
       <Icon name={icon} />
       <div class="stack">
-        <h2>{title}</h2>
+        <h2>
+          <Sentence text={title} />
+        </h2>
         {children}
       </div>
     </section>
