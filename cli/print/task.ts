@@ -4,7 +4,7 @@ import { printable } from '../../support/terminal.ts';
 import { indented, styled } from './style.ts';
 
 /** What the task waits for a person to read, in full. */
-export function printRequest({ question, approval, failure }: TaskView): void {
+function printRequest({ question, approval, failure }: TaskView): void {
   const requests =
     approval &&
     paragraphs(approval.requests.map(({ action, subject }) => `${action} ${subject}`).join('\n'), approval.diff);

@@ -23,10 +23,7 @@ export async function listen(host: string, port: number): Promise<Listener> {
   const answer = (request: Request) => app?.fetch(request) ?? starting();
   const server = createServer(getRequestListener(answer, { overrideGlobalObjects: false }));
   await once(server.listen(port, host), 'listening').catch((error) => {
-    const cause =
-      error.code === 'EADDRINUSE'
-        ? 'another program is using that port'
-        : messageOf(error);
+    const cause = error.code === 'EADDRINUSE' ? 'another program is using that port' : messageOf(error);
     throw new Misconfiguration(
       `Drover cannot listen on ${host}:${port}: ${cause}.`,
       'Choose another with --port or --host. `drover status` says whether this Drover is running already.',

@@ -1,7 +1,9 @@
 import type { ToolCall } from '../../core/ports/model.ts';
 import { SandboxLost } from '../../core/ports/sandbox.ts';
+import { callText } from '../../core/run/action.ts';
 import { isStep, type JournalEntry, type JournalEvent, type ToolResult } from '../../core/run/journal.ts';
 import { UNKNOWN_OUTCOME } from '../../core/text/notes.ts';
+import { shortLine } from '../../core/text/table.ts';
 import { takeNetworkUse } from './network.ts';
 import type { Run } from './run.ts';
 import { stepDiff } from './step-diff.ts';
@@ -9,12 +11,6 @@ import { type Taken, takeChanges } from './take-changes.ts';
 import type { Workspace } from './workspace.ts';
 
 const LOGGED_LENGTH = 160;
-
-/** The tool, and the argument that says most about the call. */
-function describeCall({ name, arguments: json }: ToolCall): string {
-  const text = /"(?:command|path|question|summary)"\s*:\s*"((?:[^"\\]|\\.)*)"/.exec(json)?.[1] ?? '';
-  return `${name} ${text.replaceAll('\\n', ' ').replace(/\\(.)/g, '$1')}`.trim();
-}
 
 /** The mark of a call that may have acted outside the sandbox, if no step has been recorded since. */
 function openConnection(runEntries: readonly JournalEntry[]): JournalEntry | null {
@@ -104,10 +100,7 @@ export class ToolSteps {
 
     const reply = recorder.runEntries.findLast((entry) => entry.type === 'model_call');
     const caller = reply?.data.model ?? spec.agent.kind;
-    log.info(
-      {},
-      `${caller}: ${redact(describeCall(call)).slice(0, LOGGED_LENGTH)}${result.isError ? ' (failed)' : ''}`,
-    );
+    log.info({}, `${caller}: ${shortLine(redact(callText(call)), LOGGED_LENGTH)}${result.isError ? ' (failed)' : ''}`);
     if (isDestroyed) throw new SandboxLost('The agent destroyed the git repository.');
     if (result.plan || result.followUp || network.refusal) await recorder.report();
     return result;

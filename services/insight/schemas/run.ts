@@ -30,7 +30,7 @@ export const runSummary = z.object({
 
 export const runView = runSummary.extend({ identifier: z.string(), title: z.string() });
 
-export const runEvent = z.object({
+const runEvent = z.object({
   seq: z.int(),
   at: time,
   type: z.string().describe('More types may be added'),

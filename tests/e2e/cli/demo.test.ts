@@ -22,7 +22,7 @@ describe('drover demo', () => {
       const { status, stdout } = await drover(['demo', '--once', '--data-dir', scratchDir()], { env });
       expect(status).toBe(0);
       expect(stdout).toMatch(
-        /Model: real.*Sandbox: Docker.*their-model: bash npm test \(failed\).*\*\*Verified\.\*\*/s,
+        /Model: real.*Sandbox: Docker.*their-model: bash: npm test \(failed\).*\*\*Verified\.\*\*/s,
       );
       expect(stdout).toMatch(/On your own repository:\s+npm install --global \/.*drover init/s);
       expect(model.requests[0]).toMatchObject({ model: 'their-model', apiKey: env.OPENAI_API_KEY });
@@ -42,7 +42,7 @@ describe('drover demo', () => {
     onTestFinished(() => demo.stop());
     const [, origin, token] = await until(() => /(http\S+)\/\?token=(\S+)/.exec(demo.stdout));
     expect(demo.stdout).toMatch(
-      /Model: scripted.*Sandbox: host.*DRV-1 +done.*ask \[Scripted model\].*answers:.*requests changes.*Then, in/s,
+      /Model: scripted.*Sandbox: host.*DRV-1 +done.*ask: \[Scripted model\].*answers:.*requests changes.*Then, in/s,
     );
     expect(changedFiles(demo.stdout.slice(demo.stdout.lastIndexOf('Pull request:')))).toBe(
       'src/pace.js\ntest/pace.test.js',

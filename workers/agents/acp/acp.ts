@@ -53,11 +53,11 @@ class Report {
   /** Before the prompt, an agent may replay the conversation so far. */
   isLive = false;
   lastWords = '';
-  readonly #calls: ToolCalls;
+  readonly calls: ToolCalls;
   readonly handlers: Handlers;
 
   constructor(stage: Stage) {
-    this.#calls = new ToolCalls(stage);
+    this.calls = new ToolCalls(stage);
     this.handlers = {
       heard: (output) => stage.heard(output),
       notifications: { 'session/update': (params) => this.isLive && this.#update(params) },
@@ -72,13 +72,13 @@ class Report {
       this.lastWords += read(chunk, update).content.text;
     }
     if (type === 'tool_call') this.lastWords = '';
-    if (type === 'tool_call' || type === 'tool_call_update') await this.#calls.update(read(toolCallUpdate, update));
+    if (type === 'tool_call' || type === 'tool_call_update') await this.calls.update(read(toolCallUpdate, update));
   }
 
   /** Never "always", since the agent would then stop asking. */
   async #decide(params: unknown) {
     const { toolCall, options } = read(permissionRequest, params);
-    const wanted = (await this.#calls.permit(toolCall)) ? 'allow_once' : 'reject_once';
+    const wanted = (await this.calls.permit(toolCall)) ? 'allow_once' : 'reject_once';
     const option = options.find(({ kind }) => kind === wanted);
     return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
   }
@@ -145,6 +145,7 @@ export function acpAdapter(preset: Preset): Adapter {
           return report.lastWords;
         },
         steer: preset.isTailored ? send : can.steer ? steerByExtension : undefined,
+        beforeModelCall: () => report.calls.awaitReports(),
       };
     },
   };

@@ -1,10 +1,14 @@
 /** The tool calls that an agent reports over ACP, piece by piece, in Drover's terms. */
 
+import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
 import type { ToolResult } from '../../../core/run/journal.ts';
 import type { OwnCall, Stage } from '../external/adapter.ts';
 import { OpenCalls } from '../external/open-calls.ts';
 import { SERVER_NAME } from '../external/tool-server.ts';
+
+const REPORT_MS = 5_000;
+const LOOK_MS = 20;
 
 /** By ACP's `kind`. A tool of any other kind keeps its own name, in lower case. */
 const TOOLS = new Map([
@@ -55,6 +59,8 @@ function isPresent(value: unknown): boolean {
 export class ToolCalls {
   readonly #stage: Stage;
   readonly #open = new OpenCalls<Update>();
+  /** The calls that have begun since the last model call, and not ended. */
+  readonly #unreported = new Set<string>();
 
   constructor(stage: Stage) {
     this.#stage = stage;
@@ -64,6 +70,7 @@ export class ToolCalls {
     const known = this.#merge(update);
     if (update.status !== 'completed' && update.status !== 'failed') return;
     this.#open.delete(update.toolCallId);
+    this.#unreported.delete(update.toolCallId);
     const call = this.#ownCall(known);
     if (call) await this.#stage.record(call, resultOf(known));
   }
@@ -74,9 +81,19 @@ export class ToolCalls {
     return call === null || this.#stage.permit(call);
   }
 
+  /**
+   * An agent may turn to the model a moment before it reports the call that it has just made, and a crash would then
+   * cost that step too. A call that really goes on, as a sub-agent does, holds up only one model call.
+   */
+  async awaitReports(): Promise<void> {
+    for (let waited = 0; this.#unreported.size > 0 && waited < REPORT_MS; waited += LOOK_MS) await setTimeout(LOOK_MS);
+    this.#unreported.clear();
+  }
+
   /** An agent that gives no `name` has it as the first title, and later describes the call there. */
   #merge(update: Update): Update {
     const known = this.#open.get(update.toolCallId);
+    if (!known) this.#unreported.add(update.toolCallId);
     const news = Object.fromEntries(Object.entries(update).filter(([, value]) => isPresent(value)));
     const merged = { ...update, ...known, ...news, name: update.name ?? known?.name ?? update.title };
     this.#open.set(update.toolCallId, merged);

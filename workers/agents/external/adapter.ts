@@ -58,7 +58,7 @@ export interface Dialogue {
   prompt(letter: Letter): Promise<string>;
   /** Hands a letter to the turn in progress. The driver sees for itself whether it was read. */
   steer?(letter: Letter): void;
-  /** For an agent that does not report its steps. The model is called once this is done. */
+  /** For an agent that reports its steps late, or not at all. The model is called once this is done. */
   beforeModelCall?(): Promise<void>;
 }
 

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 
 /** Null unless the address is absolute, and for the web or mail. */
-export function safeAddress(address: string | null): string | null {
+function safeAddress(address: string | null): string | null {
   if (!address || !URL.canParse(address)) return null;
   const { protocol, href } = new URL(address);
   return ['http:', 'https:', 'mailto:'].includes(protocol) ? href : null;
