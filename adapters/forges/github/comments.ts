@@ -1,21 +1,4 @@
-import { createHash } from 'node:crypto';
 import { type GitHubApi, PAGE_SIZE } from './github-api.ts';
-import type { Account } from './people.ts';
-
-const MARKER = /^<!-- drover:reply [0-9a-f]{32} -->/;
-
-/** The hidden first line of Drover's reply. Hashing keeps any key from breaking out of the HTML comment. */
-export function markerFor(key: string): string {
-  return `<!-- drover:reply ${createHash('sha256').update(key).digest('hex').slice(0, 32)} -->`;
-}
-
-/**
- * The marker of a comment that Drover wrote. It takes both the author and the marker to tell: the token's owner writes
- * under the same login, and anyone can copy a marker. One that was quoted does not start the comment.
- */
-export function ownMarker(comment: { user: Account; body?: string }, self: string): string | undefined {
-  return comment.user?.login === self ? MARKER.exec(comment.body ?? '')?.[0] : undefined;
-}
 
 export function listConversation(api: GitHubApi, number: number) {
   const parameters = { ...api.repo, issue_number: number, per_page: PAGE_SIZE };

@@ -1,5 +1,6 @@
 import type { Feedback, InlineComment } from '../../../core/pull-request.ts';
-import { listConversation, listInlineComments, listReviews, ownMarker } from './comments.ts';
+import { ownMarker } from '../common/markers.ts';
+import { listConversation, listInlineComments, listReviews } from './comments.ts';
 import type { GitHubApi } from './github-api.ts';
 import type { People } from './people.ts';
 

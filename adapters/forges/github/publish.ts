@@ -1,8 +1,8 @@
 import { Outage, Refusal } from '../../../core/errors.ts';
 import type { PullRequestContent } from '../../../core/ports/forge.ts';
+import { fitNewBody, fitSection, shorten } from '../common/text.ts';
 import { isRejection, type Rejection, SERVICE } from './failures.ts';
 import type { GitHubApi } from './github-api.ts';
-import { fitNewBody, fitSection, shorten } from './text.ts';
 
 const TITLE_LIMIT = 256;
 

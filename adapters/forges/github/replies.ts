@@ -1,8 +1,8 @@
-import { listConversation, listInlineComments, markerFor, ownMarker } from './comments.ts';
+import { markerFor, ownMarker, withMarker } from '../common/markers.ts';
+import { listConversation, listInlineComments } from './comments.ts';
 import { unlessRejected } from './failures.ts';
 import type { GitHubApi } from './github-api.ts';
 import type { People } from './people.ts';
-import { BODY_LIMIT, shorten } from './text.ts';
 
 export interface Reply {
   key: string;
@@ -34,7 +34,7 @@ async function findCopies(api: GitHubApi, self: string, number: number, { key, t
 }
 
 async function post(api: GitHubApi, number: number, reply: Reply): Promise<void> {
-  const body = `${markerFor(reply.key)}\n\n${shorten(reply.body, BODY_LIMIT)}`;
+  const body = withMarker(reply.key, reply.body);
   if (reply.thread !== null) {
     const inThread = { ...api.repo, pull_number: number, comment_id: Number(reply.thread), body };
     // Refused when the thread is gone, and while the token's owner is drafting a review of their own.

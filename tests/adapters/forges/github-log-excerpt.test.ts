@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { EXCERPT_LIMIT, excerptLog } from '../../../adapters/forges/github/log-excerpt.ts';
+import { EXCERPT_LIMIT, excerptLog } from '../../../adapters/forges/common/log-excerpt.ts';
 
 const EXIT = '##[error]Process completed with exit code 1.';
 const filler = (count) => Array.from({ length: count }, (_, n) => `building part ${n} of the project`);

@@ -1,6 +1,6 @@
 import { replaceSection } from '../../../core/pull-request.ts';
 
-/** GitHub refuses a body or a comment of more than 65,536 characters. */
+/** GitHub refuses a body or a comment of more than 65,536 characters, and other forges are held to the same. */
 export const BODY_LIMIT = 65_000;
 
 const CUT = '\n\n[…]\n\n';
