@@ -43,18 +43,14 @@ export function integer(least: number, most = Number.MAX_SAFE_INTEGER) {
 
 export const flag = inForm({ kind: 'flag' }, z.stringbool({ error: 'Expected true or false.' }));
 
-/** One of `choices`, in any case. `unbuilt` ones belong to the format, but not to this version. */
-export function choice<const Choice extends string>(choices: readonly Choice[], unbuilt: readonly string[] = []) {
+/** One of `choices`, in any case. */
+export function choice<const Choice extends string>(choices: readonly Choice[]) {
   const valid = `Valid choices: ${choices.join(', ')}.`;
   const field = z.string(`Expected one word. ${valid}`).transform((written, context) => {
     const word = written.trim().toLowerCase();
     const chosen = choices.find((candidate) => candidate === word);
     if (chosen !== undefined) return chosen;
-    context.addIssue(
-      unbuilt.includes(word)
-        ? `This version of Drover does not support "${word}". ${valid}`
-        : `"${written}" is not known. ${suggest(word, choices)}`,
-    );
+    context.addIssue(`"${written}" is not known. ${suggest(word, choices)}`);
     return z.NEVER;
   });
   return inForm({ kind: 'choice', choices }, field);

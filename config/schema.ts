@@ -48,6 +48,7 @@ const script = list(text).transform((commands) => commands.join('\n(exit $?) || 
 
 const branchName = text.regex(/^(?!-)[^\s~^:?*[\\]+$/, 'Expected the name of a branch, which cannot start with "-".');
 const repoName = text.regex(/^[\w.-]+\/[\w.-]+$/, 'Expected owner/name.');
+const login = text.regex(/^[\w.-]+$/, 'Expected the login of a user or an organisation.');
 const appId = text.regex(/^(\d+|Iv[\w.]+)$/, "Expected the app's number or its client id, and not its name.");
 const person = text.regex(/^[^,]+$/, 'Expected one login or email. Write several as a list: [ana, ben].');
 const hookUrl = secret.refine((url) => variableIn(url) !== undefined || isHttpUrl(url), 'Expected a URL or $NAME.');
@@ -77,8 +78,18 @@ export function frontMatterSchema(env: Environment) {
   const name = open(text.normalize()).optional();
   const names = list(open(text.normalize()));
 
+  const hosted = {
+    repo: open(repoName).optional(),
+    api_url: open(endpoint).optional(),
+    token: secret.optional(),
+    app_id: open(appId).optional(),
+    private_key: secret.optional(),
+    installation_id: open(integer(1)).optional(),
+    webhook_secret: secret.optional(),
+  };
+
   const tracker = block({
-    kind: open(choice(['local', 'linear'], ['github', 'github_project', 'gitea'])).default('local'),
+    kind: open(choice(['local', 'linear', 'github', 'github_project', 'gitea'])).default('local'),
     provider: block({
       team: name,
       project_slug: name,
@@ -87,7 +98,9 @@ export function frontMatterSchema(env: Environment) {
       client_id: open(text).optional(),
       client_secret: secret.optional(),
       endpoint: open(endpoint).optional(),
-      webhook_secret: secret.optional(),
+      owner: open(login).optional(),
+      number: open(integer(1)).optional(),
+      ...hosted,
     }).prefault({}),
     columns: block({
       ready: name,
@@ -101,18 +114,7 @@ export function frontMatterSchema(env: Environment) {
     required_labels: names.default([]),
   });
 
-  const forge = block(
-    {
-      kind: open(choice(['github', 'local'], ['gitea'])).optional(),
-      repo: open(repoName).optional(),
-      api_url: open(endpoint).optional(),
-      token: secret.optional(),
-      app_id: open(appId).optional(),
-      private_key: secret.optional(),
-      installation_id: open(integer(1)).optional(),
-    },
-    'kind',
-  );
+  const forge = block({ kind: open(choice(['github', 'gitea', 'local'])).optional(), ...hosted }, 'kind');
 
   const repo = block(
     {
@@ -224,6 +226,7 @@ export function frontMatterSchema(env: Environment) {
     server: block({
       host: open(text).default('127.0.0.1'),
       port: open(integer(0, 65_535)).default(4646),
+      webhook_port: open(integer(0, 65_535)).optional(),
       url: open(origin).optional(),
       token: secret.optional(),
     }).prefault({}),

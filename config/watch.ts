@@ -115,6 +115,7 @@ function fixedAtStart({ workflow, secrets }: Loaded): Map<string, unknown> {
     ['redis.prefix', redis.prefix],
     ['server.host', server.host],
     ['server.port', server.port],
+    ['server.webhook_port', server.webhookPort],
     ['server.url', server.url],
     ['server.token', server.token && secrets.find(server.token)],
   ]);

@@ -18,25 +18,39 @@ export interface Secrets {
 
 export type LinearSignIn = { apiKey: SecretRef } | { oauth: { clientId: string; clientSecret: SecretRef } };
 
-export type TrackerSettings = { columns: Columns; requiredLabels: string[] } & (
-  | { kind: 'local' }
-  | ({
-      kind: 'linear';
-      /** A team's key or name. At least one of `team` and `projectSlug` is set. */
-      team: string | null;
-      projectSlug: string | null;
-      /** `me`, or a user's email, display name or id. */
-      assignee: string | null;
-      endpoint: string;
-    } & LinearSignIn)
-);
-
 /** A null `installationId` is whichever installation has the repository. */
 export type GitHubSignIn =
   { token: SecretRef } | { app: { appId: string; privateKey: SecretRef; installationId: number | null } };
 
-export type ForgeSettings =
-  { kind: 'local' } | ({ kind: 'github' /** `owner/name` */; repo: string; apiUrl: string } & GitHubSignIn);
+/** A repository on a server that is both a board and a forge. `repo` is `owner/name`. */
+export type HostedRepo = { repo: string; apiUrl: string } & (
+  | ({ kind: 'github' } & GitHubSignIn)
+  | { kind: 'gitea'; token: SecretRef }
+);
+
+/** A service that can call Drover when something changes, and signs those calls with this secret. */
+export interface Webhooks {
+  webhookSecret?: SecretRef;
+}
+
+export type RemoteTracker = Webhooks &
+  (
+    | ({
+        kind: 'linear';
+        /** A team's key or name. At least one of `team` and `projectSlug` is set. */
+        team: string | null;
+        projectSlug: string | null;
+        /** `me`, or a user's email, display name or id. */
+        assignee: string | null;
+        endpoint: string;
+      } & LinearSignIn)
+    | ({ kind: 'github_project'; owner: string; number: number; apiUrl: string } & GitHubSignIn)
+    | HostedRepo
+  );
+
+export type TrackerSettings = { columns: Columns; requiredLabels: string[] } & ({ kind: 'local' } | RemoteTracker);
+
+export type ForgeSettings = { kind: 'local' } | (HostedRepo & Webhooks);
 
 export interface Check {
   run: string;
@@ -194,8 +208,8 @@ export interface Settings {
   notifyUrl: SecretRef | null;
   /** A null `url` means a private server in the data directory. */
   redis: { url: SecretRef | null; prefix: string };
-  /** `url` is the origin that people open, where that is not the one that it listens on. */
-  server: { host: string; port: number; url: string | null; token: SecretRef | null };
+  /** `url` is the origin that people open, where that is not the one that it listens on. `webhookPort` serves only webhooks. */
+  server: { host: string; port: number; url: string | null; token: SecretRef | null; webhookPort?: number };
 }
 
 /** A valid `WORKFLOW.md`. Its templates are pure, and throw a `Refusal` when they cannot be rendered. */

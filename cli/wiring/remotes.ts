@@ -17,12 +17,14 @@ export class Remotes {
   }
 
   board(settings: Exclude<TrackerSettings, { kind: 'local' }>, secrets: Secrets): RemoteBoard {
+    if (settings.kind !== 'linear') throw new Error(`There is no adapter for a ${settings.kind} board.`);
     const { secret, token } = this.signIns.linear(settings, secrets);
     const rateBudget = this.signIns.budgetOf('Linear');
     return this.boards.get([settings, secret], () => new LinearBoard({ settings, token, rateBudget }));
   }
 
   forge(settings: Exclude<ForgeSettings, { kind: 'local' }>, secrets: Secrets): RemoteForge {
+    if (settings.kind !== 'github') throw new Error(`There is no adapter for a ${settings.kind} forge.`);
     const { secret, token } = this.signIns.github(settings, secrets);
     const options = { ...settings, token, isApp: 'app' in settings, rateBudget: this.signIns.budgetOf('GitHub') };
     return this.forges.get([settings, secret], () => new GitHubForge(options));

@@ -7,7 +7,7 @@ import { issueInstallationToken } from '../../adapters/forges/github/app.ts';
 import { Refusal } from '../../core/errors.ts';
 import type { Remote } from '../../core/ports/git.ts';
 import type { RateBudget } from '../../core/ports/rate-budget.ts';
-import type { ForgeSettings, RepoSettings, Secrets } from '../../core/settings.ts';
+import type { ForgeSettings, RepoSettings, SecretRef, Secrets } from '../../core/settings.ts';
 import { Memo } from './memo.ts';
 
 export interface SignIn {
@@ -43,6 +43,10 @@ export class SignIns {
     return { secret: privateKey, token: this.renewing(client, issueInstallationToken) };
   }
 
+  gitea(settings: { token: SecretRef }, secrets: Secrets): SignIn {
+    return fixed(secrets.require(settings.token));
+  }
+
   /** Throws at once if a secret that it will need is not set. */
   git({ url, login, forge }: RepoSettings, secrets: Secrets): Remote['login'] {
     if (login) {
@@ -52,8 +56,9 @@ export class SignIns {
         .map((part) => percentDecode(part));
       return async () => ({ username, password });
     }
-    if (forge.kind !== 'github' || !/^https?:/.test(url)) return async () => null;
-    const { token } = this.github(forge, secrets);
+    if (forge.kind === 'local' || !/^https?:/.test(url)) return async () => null;
+    // Gitea takes a token as the password of any user.
+    const { token } = forge.kind === 'gitea' ? this.gitea(forge, secrets) : this.github(forge, secrets);
     return async (refused) => ({ username: 'x-access-token', password: await token(refused?.password) });
   }
 

@@ -1,22 +1,22 @@
-import type { Check, ForgeSettings, GitHubSignIn, RepoSettings } from '../../core/settings.ts';
+import type { Check, RepoSettings, TrackerSettings } from '../../core/settings.ts';
 import type { Findings } from '../findings.ts';
 import { type KeyPath, keyName } from '../key-path.ts';
 import type { Written } from '../schema.ts';
 import type { Context } from './context.ts';
-import { parseRemote, type Remote } from './git-url.ts';
+import { forgeSettings } from './forge.ts';
+import { parseRemote } from './git-url.ts';
 
 type WrittenRepo = NonNullable<Written['repos'][number]>;
 
-const GITHUB_HOSTS: readonly unknown[] = ['github.com', 'www.github.com', 'ssh.github.com'];
-
-export function reposSettings(repos: Written['repos'], context: Context): RepoSettings[] {
+export function reposSettings(repos: Written['repos'], tracker: TrackerSettings, context: Context): RepoSettings[] {
   const { findings } = context;
   if (repos.length === 0 && !findings.isInDoubt(['repos', 0, 'url'])) {
     const example = 'repos: [{ url: https://github.com/acme/app, checks: [npm test] }]';
     findings.neededToStart(['repos'], `There is no repository to work on. Add "${example}".`);
   }
-  reportUnlabelled(repos, findings);
-  return repos.flatMap((repo, index) => (repo && repoSettings(repo, ['repos', index], context)) ?? []);
+  // A project's items say which repository they are in.
+  if (tracker.kind !== 'github_project') reportUnlabelled(repos, findings);
+  return repos.flatMap((repo, index) => (repo && repoSettings(repo, tracker, ['repos', index], context)) ?? []);
 }
 
 function reportUnlabelled(repos: Written['repos'], findings: Findings): void {
@@ -32,7 +32,12 @@ function reportUnlabelled(repos: Written['repos'], findings: Findings): void {
   }
 }
 
-function repoSettings(repo: WrittenRepo, path: KeyPath, context: Context): RepoSettings | undefined {
+function repoSettings(
+  repo: WrittenRepo,
+  tracker: TrackerSettings,
+  path: KeyPath,
+  context: Context,
+): RepoSettings | undefined {
   const { findings, keeper, folder } = context;
   const checks = checksOf(repo, path, findings);
   const urlKey = [...path, 'url'];
@@ -49,7 +54,7 @@ function repoSettings(repo: WrittenRepo, path: KeyPath, context: Context): RepoS
     url: remote.url,
     login: remote.withLogin && keeper.keepLogin(urlKey, remote.withLogin),
     labels: repo.labels,
-    forge: forgeSettings(repo.forge, remote, [...path, 'forge'], context),
+    forge: forgeSettings(repo.forge, remote, tracker, [...path, 'forge'], context),
     base: repo.base ?? null,
     setup: repo.setup ?? null,
     setupInputs: repo.setup_inputs ?? null,
@@ -63,47 +68,4 @@ function checksOf(repo: WrittenRepo, path: KeyPath, findings: Findings): Check[]
     findings.missing([...path, 'checks', index, 'run'], 'Give the command of this check.');
     return [];
   });
-}
-
-function forgeSettings(forge: WrittenRepo['forge'], remote: Remote, path: KeyPath, context: Context): ForgeSettings {
-  const { findings } = context;
-  const { kind, ...forGitHub } = forge;
-  const isOnGitHub = GITHUB_HOSTS.includes(remote.host);
-  if ((kind ?? (isOnGitHub ? 'github' : 'local')) === 'local') {
-    if (Object.values(forGitHub).some(Boolean) && !findings.isInDoubt([...path, 'kind'])) {
-      findings.warn(path, 'The local forge ignores every key here but kind. For GitHub, set "kind: github".');
-    }
-    return { kind: 'local' };
-  }
-  const repo = forge.repo ?? remote.repo;
-  if (repo === null) {
-    findings.missing(
-      [...path, 'repo'],
-      'The URL does not end in owner/name. Correct it, or add "repo: owner/name" to forge.',
-    );
-  }
-  const defaultApi = isOnGitHub || remote.host === null ? 'https://api.github.com' : `https://${remote.host}/api/v3`;
-  const apiUrl = forge.api_url ?? defaultApi;
-  return {
-    kind: 'github',
-    repo: repo ?? '',
-    apiUrl,
-    ...gitHubSignIn(forge, `${remote.url} and ${apiUrl}`, path, context),
-  };
-}
-
-function gitHubSignIn(forge: WrittenRepo['forge'], audience: string, path: KeyPath, context: Context): GitHubSignIn {
-  const { findings, keeper } = context;
-  const { token, app_id, private_key, installation_id } = forge;
-  if ((app_id ?? private_key ?? installation_id) === undefined) {
-    return { token: keeper.keep([...path, 'token'], token ?? '$GITHUB_TOKEN', audience) };
-  }
-  if (token !== undefined) {
-    findings.error([...path, 'token'], 'Give either token, or app_id and private_key. Remove one of the two.');
-  }
-  for (const key of ['app_id', 'private_key'] as const) {
-    if (forge[key] === undefined) findings.missing([...path, key], 'A GitHub App needs both app_id and private_key.');
-  }
-  const privateKey = keeper.keep([...path, 'private_key'], private_key ?? '', audience);
-  return { app: { appId: app_id ?? '', privateKey, installationId: installation_id ?? null } };
 }

@@ -15,10 +15,14 @@ export function settingsFrom(written: Written, context: Context): Settings {
   const { env, keeper } = context;
   const models = modelsSettings(written, context);
   const agents = agentsSettings(written, models, context);
+  const tracker = trackerSettings(written.tracker, context);
+  if (server.webhook_port === server.port && server.port !== 0) {
+    context.findings.error(['server', 'webhook_port'], 'This is server.port too. Give webhooks another port.');
+  }
   return {
-    tracker: trackerSettings(written.tracker, context),
+    tracker,
     pollIntervalMs: written.polling.interval_ms,
-    repos: reposSettings(written.repos, context),
+    repos: reposSettings(written.repos, tracker, context),
     maxConcurrentAgents: agent.max_concurrent_agents,
     planApproval: agent.plan_approval,
     ...agents,
@@ -59,6 +63,7 @@ export function settingsFrom(written: Written, context: Context): Settings {
       port: server.port,
       url: server.url ?? null,
       token: keeper.keepIfWritten(['server', 'token'], server.token),
+      ...(server.webhook_port !== undefined && { webhookPort: server.webhook_port }),
     },
   };
 }

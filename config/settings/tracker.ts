@@ -1,48 +1,90 @@
-import { BUILT_IN_COLUMN_NAMES, BUILT_IN_COLUMNS, type Columns, ROLES, type Role, sameName } from '../../core/issue.ts';
-import type { LinearSignIn, TrackerSettings } from '../../core/settings.ts';
-import { suggest } from '../../support/spelling.ts';
+import { BUILT_IN_COLUMNS, type Role } from '../../core/issue.ts';
+import type { LinearSignIn, RemoteTracker, TrackerSettings } from '../../core/settings.ts';
 import type { Findings } from '../findings.ts';
 import type { Written } from '../schema.ts';
+import { builtInColumns, remoteColumns } from './columns.ts';
 import type { Context } from './context.ts';
+import { APP_KEYS, GITHUB_API, giteaApi, giteaSignIn, gitHubSignIn, webhooks } from './hosts.ts';
 
 type WrittenTracker = Written['tracker'];
+type Provider = WrittenTracker['provider'];
 
 export const LINEAR_ENDPOINT = 'https://api.linear.app/graphql';
 
-/** Moving a card to one of these tells Drover to do something, so the column can mean nothing else. */
-const COMMANDING_ROLES: readonly Role[] = ['ready', 'merging', 'done', 'canceled'];
+const PROVIDER = ['tracker', 'provider'];
+
+const KEYS_OF: Record<RemoteTracker['kind'], readonly (keyof Provider)[]> = {
+  linear: ['team', 'project_slug', 'assignee', 'api_key', 'client_id', 'client_secret', 'endpoint', 'webhook_secret'],
+  github: ['repo', 'api_url', 'token', ...APP_KEYS, 'webhook_secret'],
+  github_project: ['owner', 'number', 'api_url', 'token', ...APP_KEYS, 'webhook_secret'],
+  gitea: ['repo', 'api_url', 'token', 'webhook_secret'],
+};
 
 export function trackerSettings(tracker: WrittenTracker, context: Context): TrackerSettings {
   const { findings } = context;
-  const { webhook_secret, ...provider } = tracker.provider;
-  const requiredLabels = tracker.required_labels;
-  if (webhook_secret !== undefined) {
-    findings.warn(providerKey('webhook_secret'), 'This version of Drover only polls, so this key is ignored.');
+  const { kind, provider, required_labels: requiredLabels } = tracker;
+  if (kind !== 'local') {
+    warnOfOthersKeys(kind, provider, findings);
+    // Where columns are labels, closing an issue finishes it.
+    const usual: Role[] = kind === 'github' || kind === 'gitea' ? ['working', 'review'] : ['working', 'review', 'done'];
+    return {
+      ...remoteTracker(kind, provider, context),
+      ...webhooks(provider, PROVIDER, context),
+      columns: remoteColumns(tracker.columns, usual, findings),
+      requiredLabels,
+    };
   }
-  if (tracker.kind === 'linear') {
-    return { ...linearProvider(provider, context), columns: remoteColumns(tracker.columns, findings), requiredLabels };
-  }
-  if (findings.isInDoubt(['tracker', 'kind'])) return { kind: 'local', columns: BUILT_IN_COLUMNS, requiredLabels };
+  if (findings.isInDoubt(['tracker', 'kind'])) return { kind, columns: BUILT_IN_COLUMNS, requiredLabels };
   if (Object.values(provider).some(Boolean)) {
-    findings.warn(['tracker', 'provider'], 'The built-in board ignores this. For Linear, add "kind: linear".');
+    findings.warn(
+      PROVIDER,
+      'The built-in board ignores this. For another board, set its kind, such as "kind: linear".',
+    );
   }
-  return { kind: 'local', columns: builtInColumns(tracker.columns, findings), requiredLabels };
+  return { kind, columns: builtInColumns(tracker.columns, findings), requiredLabels };
 }
 
-function linearProvider(provider: WrittenTracker['provider'], context: Context) {
+function warnOfOthersKeys(kind: RemoteTracker['kind'], provider: Provider, findings: Findings): void {
+  const keys: readonly string[] = KEYS_OF[kind];
+  for (const [key, value] of Object.entries(provider)) {
+    if (value === undefined || keys.includes(key)) continue;
+    findings.warn(providerKey(key), `A ${kind} board ignores this key. It takes: ${keys.join(', ')}.`);
+  }
+}
+
+function remoteTracker(kind: RemoteTracker['kind'], provider: Provider, context: Context): RemoteTracker {
+  const required = <Key extends keyof Provider>(key: Key, example: string) => {
+    if (provider[key] === undefined)
+      context.findings.missing(providerKey(key), `Add this key, as in "${key}: ${example}".`);
+    return provider[key];
+  };
+  if (kind === 'linear') return linearTracker(provider, context);
+  if (kind === 'gitea') {
+    const apiUrl = giteaApi(required('api_url', 'https://git.example.com/api/v1') ?? '');
+    return {
+      kind,
+      repo: required('repo', 'acme/app') ?? '',
+      apiUrl,
+      ...giteaSignIn(provider, apiUrl, PROVIDER, context),
+    };
+  }
+  const apiUrl = provider.api_url ?? GITHUB_API;
+  const server = { apiUrl, ...gitHubSignIn(provider, apiUrl, PROVIDER, context) };
+  return kind === 'github'
+    ? { kind, repo: required('repo', 'acme/app') ?? '', ...server }
+    : { kind, owner: required('owner', 'acme') ?? '', number: required('number', '7') ?? 0, ...server };
+}
+
+function linearTracker(provider: Provider, context: Context): RemoteTracker {
   const { findings } = context;
   const hasScope = (['team', 'project_slug'] as const).some(
     (key) => provider[key] !== undefined || findings.isInDoubt(providerKey(key)),
   );
-  if (!hasScope) {
-    findings.error(
-      ['tracker', 'provider'],
-      'Linear needs a team, a project_slug or both. Add "provider: { team: ENG }".',
-    );
-  }
+  if (!hasScope)
+    findings.error(PROVIDER, 'Linear needs a team, a project_slug or both. Add "provider: { team: ENG }".');
   const endpoint = provider.endpoint ?? LINEAR_ENDPOINT;
   return {
-    kind: 'linear' as const,
+    kind: 'linear',
     team: provider.team ?? null,
     projectSlug: provider.project_slug ?? null,
     assignee: provider.assignee ?? null,
@@ -51,7 +93,7 @@ function linearProvider(provider: WrittenTracker['provider'], context: Context) 
   };
 }
 
-function linearSignIn(provider: WrittenTracker['provider'], audience: string, context: Context): LinearSignIn {
+function linearSignIn(provider: Provider, audience: string, context: Context): LinearSignIn {
   const { findings, keeper } = context;
   const { api_key, client_id, client_secret } = provider;
   if ((client_id ?? client_secret) === undefined) {
@@ -71,56 +113,6 @@ function linearSignIn(provider: WrittenTracker['provider'], audience: string, co
   return { oauth: { clientId: client_id ?? '', clientSecret } };
 }
 
-function builtInColumns(written: WrittenTracker['columns'], findings: Findings): Columns {
-  const columns: Columns = { ...BUILT_IN_COLUMNS };
-  for (const [role, name] of namedRoles(written)) {
-    const column = BUILT_IN_COLUMN_NAMES.find((candidate) => sameName(candidate, name));
-    if (column !== undefined) columns[role] = column;
-    else
-      findings.error(
-        columnKey(role),
-        `The built-in board has no column "${name}". ${suggest(name, BUILT_IN_COLUMN_NAMES)}`,
-      );
-  }
-  reportClashes(columns, written, findings);
-  return columns;
-}
-
-function remoteColumns(written: WrittenTracker['columns'], findings: Findings): Columns {
-  if (written.ready === undefined) {
-    findings.missing(columnKey('ready'), 'Name the column that starts work: "columns: { ready: Todo }".');
-  }
-  for (const role of ['working', 'review', 'done'] as const) {
-    if (written[role] !== undefined || findings.isInDoubt(columnKey(role))) continue;
-    const example = `${role}: ${BUILT_IN_COLUMNS[role]}`;
-    findings.advise(columnKey(role), `No card is moved to this column until it is named, as in "${example}".`);
-  }
-  reportClashes(written, written, findings);
-  return { ready: '', ...Object.fromEntries(namedRoles(written)) };
-}
-
-function reportClashes(columns: Partial<Columns>, written: Partial<Columns>, findings: Findings): void {
-  const named = namedRoles(columns);
-  for (const [index, [role, name]] of named.entries()) {
-    for (const [earlier, earlierName] of named.slice(0, index)) {
-      const commanding = COMMANDING_ROLES.find((each) => each === earlier || each === role);
-      if (commanding === undefined || !sameName(name, earlierName)) continue;
-      findings.error(
-        columnKey(written[role] === undefined ? earlier : role),
-        `"${name}" is the column of both ${earlier} and ${role}. Give ${commanding} a column of its own.`,
-      );
-    }
-  }
-}
-
-function namedRoles(columns: Partial<Columns>): [Role, string][] {
-  return ROLES.flatMap((role) => (columns[role] === undefined ? [] : [[role, columns[role]]]));
-}
-
 function providerKey(key: string) {
-  return ['tracker', 'provider', key];
-}
-
-function columnKey(role: Role) {
-  return ['tracker', 'columns', role];
+  return [...PROVIDER, key];
 }

@@ -103,20 +103,6 @@ test('items keep their numbers and lines after a bad one', async () => {
   ]);
 });
 
-describe('what this version does not do', () => {
-  test.each(['tracker: { kind: github, columns: { ready: Todo } }', 'repos: [{ url: /a, forge: gitea }]'])(
-    'refuses %s',
-    async (yaml) => {
-      expect(await onlyError(yaml)).toContain('This version of Drover does not support');
-    },
-  );
-
-  test('a webhook secret is a warning', async () => {
-    const { lines } = await load('tracker: { provider: { webhook_secret: $HOOK } }');
-    expect(lines).toEqual([expect.stringContaining('warning: tracker.provider.webhook_secret')]);
-  });
-});
-
 describe('broken YAML', () => {
   test.each([
     ['budget:\n\tissue_usd: 5', '3: error: YAML does not allow tabs'],
