@@ -6,6 +6,7 @@ import { environmentOf } from './environment.ts';
 import { isMap } from './fields.ts';
 import { Findings } from './findings.ts';
 import { splitWorkflow } from './front-matter.ts';
+import { frontMatterSchema } from './schema.ts';
 import { SecretKeeper, type WorkflowSecrets } from './secrets.ts';
 import { settingsFrom } from './settings/settings.ts';
 import { readSources, type Sources } from './sources.ts';
@@ -44,7 +45,7 @@ export function workflowFrom(file: string, sources: Sources, options: LoadOption
   const findings = new Findings(file, frontMatter, options.offline ?? false);
   const keeper = new SecretKeeper(env, findings);
 
-  const written = validate(frontMatter.data, env, findings);
+  const written = validate(frontMatter.data, frontMatterSchema(env), findings);
   const settings = settingsFrom(written, { folder: dirname(resolve(file)), env, findings, keeper });
   const templates = templatesFrom(body, written.delivery, findings);
 

@@ -27,7 +27,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const LONGEST_TIMER_MINUTES = Math.floor(LONGEST_TIMER_MS / 60_000);
 
 const milliseconds = integer(1, LONGEST_TIMER_MS);
-const minutes = number(
+export const minutes = number(
   `minutes, above 0 and up to ${LONGEST_TIMER_MINUTES}`,
   (n) => n > 0 && n <= LONGEST_TIMER_MINUTES,
 );
@@ -44,7 +44,7 @@ const bytes = text
   .refine((size) => size >= 6 * 1024 ** 2, 'Expected a size with its unit, such as 512m or 4g, of at least 6m.');
 
 /** One script, so that a `cd` carries over. Joining with `&&` would turn the shell's `-e` off inside each command. */
-const script = list(text).transform((commands) => commands.join('\n(exit $?) || exit\n') || undefined);
+export const script = list(text).transform((commands) => commands.join('\n(exit $?) || exit\n') || undefined);
 
 const branchName = text.regex(/^(?!-)[^\s~^:?*[\\]+$/, 'Expected the name of a branch, which cannot start with "-".');
 const repoName = text.regex(/^[\w.-]+\/[\w.-]+$/, 'Expected owner/name.');
@@ -67,6 +67,10 @@ const author = text.transform((written, context) => {
   context.addIssue('Expected a name and an address: Drover <drover@example.com>.');
   return z.NEVER;
 });
+
+export function checkList(timeout: z.ZodType<number>) {
+  return numberedList(block({ run: text.optional(), timeout_minutes: timeout.default(30) }, 'run')).default([]);
+}
 
 /**
  * Every key is optional here, so that a bad value can be set aside and the rest still checked; `settings/` says
@@ -124,9 +128,7 @@ export function frontMatterSchema(env: Environment) {
       base: open(branchName).optional(),
       setup: script.optional(),
       setup_inputs: list(open(text)).optional(),
-      checks: numberedList(block({ run: text.optional(), timeout_minutes: open(minutes).default(30) }, 'run')).default(
-        [],
-      ),
+      checks: checkList(open(minutes)),
     },
     'url',
   );

@@ -49,7 +49,7 @@ export function followSources(file: string, onSettled: (sources: Sources) => voi
   };
 }
 
-async function readText(file: string): Promise<string> {
+export async function readText(file: string): Promise<string> {
   const bytes = await readFile(file);
   const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
   return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
@@ -59,7 +59,7 @@ function unreadable(file: string, error: unknown): Sources {
   return { unreadable: { severity: 'error', file, line: null, key: null, message: explain(error) } };
 }
 
-function explain(error: unknown): string {
+export function explain(error: unknown): string {
   if (hasCode(error, 'ENOENT'))
     return 'There is no such file. Create it with `drover init`, or give its path with --workflow.';
   if (hasCode(error, 'EISDIR')) return 'This is a folder. Give the path of the workflow file in it.';

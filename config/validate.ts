@@ -1,17 +1,15 @@
 import type { z } from 'zod';
 import { nearest, suggest } from '../support/spelling.ts';
-import { type Environment, howToSet } from './environment.ts';
+import { howToSet } from './environment.ts';
 import { type IssueParams, isMap } from './fields.ts';
 import type { Findings } from './findings.ts';
 import type { KeyPath } from './key-path.ts';
-import { frontMatterSchema, type Written } from './schema.ts';
 
 /** A misspelt key in one of these would silently lift a limit. */
 const STRICT_SECTIONS: readonly unknown[] = ['permissions', 'budget', 'sandbox'];
 
 /** Reports each value that does not fit the schema, removes it from `data`, and returns what the rest means. */
-export function validate(data: unknown, env: Environment, findings: Findings): Written {
-  const schema = frontMatterSchema(env);
+export function validate<Written>(data: unknown, schema: z.ZodType<Written>, findings: Findings): Written {
   const holder = { data };
   for (;;) {
     const result = schema.safeParse(holder.data ?? null);
@@ -40,7 +38,7 @@ function reportUnknownKey(path: KeyPath, knownKeys: string[], findings: Findings
   const key = String(path.at(-1));
   if (/[:=\s]/.test(key)) {
     findings.error(path, 'This is not a key. Write "key: value" with plain spaces, and quote text that holds ": ".');
-  } else if (STRICT_SECTIONS.includes(key)) {
+  } else if (path.length > 1 && STRICT_SECTIONS.includes(key)) {
     findings.error(path, `This section belongs at the top level. Take away the indentation before "${key}:".`);
   } else if (STRICT_SECTIONS.includes(path.length === 1 ? nearest(key, knownKeys) : path[0])) {
     findings.error(path, `Unknown key. ${suggest(key, knownKeys)}`);

@@ -62,7 +62,7 @@ function repoSettings(
   };
 }
 
-function checksOf(repo: WrittenRepo, path: KeyPath, findings: Findings): Check[] {
+export function checksOf(repo: Pick<WrittenRepo, 'checks'>, path: KeyPath, findings: Findings): Check[] {
   return repo.checks.flatMap((check, index) => {
     if (check?.run !== undefined) return { run: check.run, timeoutMs: Math.ceil(check.timeout_minutes * 60_000) };
     findings.missing([...path, 'checks', index, 'run'], 'Give the command of this check.');
