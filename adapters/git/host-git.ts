@@ -1,7 +1,8 @@
-import type { Git, Mirror, Remote } from '../../core/ports/git.ts';
+import type { Git, Mirror, PlainFile, Remote } from '../../core/ports/git.ts';
 import type { Cutoffs, Leftover } from '../../core/ports/leftover.ts';
 import { HostMirror } from './host-mirror.ts';
 import { mirrorLeftovers } from './leftovers.ts';
+import { standaloneRepository } from './standalone.ts';
 
 /** Mirrors kept by this machine's own git program, version 2.34 or later. */
 export class HostGit implements Git {
@@ -14,6 +15,10 @@ export class HostGit implements Git {
 
   mirror(remote: Remote): Mirror {
     return new HostMirror(this.#dir, remote);
+  }
+
+  standalone(files: readonly PlainFile[]): Promise<{ url: string; commit: string }> {
+    return standaloneRepository(this.#dir, files);
   }
 
   leftovers(cutoffs: Cutoffs): AsyncIterable<Leftover> {

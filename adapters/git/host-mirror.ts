@@ -1,9 +1,11 @@
+import { buffer } from 'node:stream/consumers';
 import { Refusal } from '../../core/errors.ts';
 import {
   type FileChange,
   type LfsStore,
   type Mirror,
   type NewCommit,
+  type PlainFile,
   type Remote,
   SUBMODULE_MODE,
   type Submodule,
@@ -18,6 +20,7 @@ import { absorbPack, createPack } from './packs.ts';
 import { mergeInScratch } from './scratch-merge.ts';
 import { readSubmodules, submoduleRemote } from './submodules.ts';
 import { Transfers } from './transfers.ts';
+import { applyPatch, overlay } from './trees.ts';
 
 /** Both git and JavaScript read this. A row of `=` is left out, since it also underlines headings. */
 const CONFLICT_MARKER = '^(<{7}|>{7})( |$)';
@@ -147,6 +150,19 @@ export class HostMirror implements Mirror {
 
   async diff(from: string, to: string, path: string): Promise<string> {
     return isTreePath(path) ? this.#compare(from, to, ['--patch', '--no-renames'], [path]) : '';
+  }
+
+  patch(from: string, to: string): Promise<Buffer> {
+    const args = ['diff-tree', '-r', '--binary', '--no-renames', '--ignore-submodules=none'];
+    return buffer(this.#repository.stream([...args, objectId(from), objectId(to)], {}));
+  }
+
+  apply(base: string, patch: Uint8Array): Promise<string> {
+    return applyPatch(this.#repository, base, patch);
+  }
+
+  overlay(base: string, files: readonly PlainFile[]): Promise<string> {
+    return overlay(this.#repository, base, files);
   }
 
   async leftoverConflicts(tree: string, parents: readonly string[]): Promise<string[]> {

@@ -27,6 +27,8 @@ export interface NewCommit {
   signingKey?: string | null;
 }
 
+export const FILE_MODE = '100644';
+export const EXECUTABLE_MODE = '100755';
 export const LINK_MODE = '120000';
 export const SUBMODULE_MODE = '160000';
 
@@ -38,6 +40,13 @@ export interface Content {
 
 export interface TreeEntry extends Content {
   path: string;
+}
+
+/** A file that is in no repository yet. A link's content is the path that it points to. */
+export interface PlainFile {
+  path: string;
+  mode: string;
+  content: Uint8Array;
 }
 
 /** A rename is a deletion and an addition. */
@@ -118,6 +127,12 @@ export interface Mirror {
   changes(from: string, to: string): Promise<FileChange[]>;
   /** The unified diff of one file between two commits. */
   diff(from: string, to: string, path: string): Promise<string>;
+  /** All that differs between two commits or trees, binary files included, as `git apply` takes it. */
+  patch(from: string, to: string): Promise<Buffer>;
+  /** The tree that a patch makes of a commit or tree. Throws a `Refusal` if it does not apply. */
+  apply(base: string, patch: Uint8Array): Promise<string>;
+  /** The tree of a commit or tree with these files laid over it. They replace whatever is in their way. */
+  overlay(base: string, files: readonly PlainFile[]): Promise<string>;
   /** Files of `tree` that hold conflict markers which none of `parents` has. */
   leftoverConflicts(tree: string, parents: readonly string[]): Promise<string[]>;
   /** All that a commit or tree holds, at any depth. */
@@ -149,5 +164,7 @@ export interface Mirror {
 
 export interface Git {
   mirror(remote: Remote): Mirror;
+  /** A repository on this machine with one commit, of these files. The same files give the same commit anywhere. */
+  standalone(files: readonly PlainFile[]): Promise<{ url: string; commit: string }>;
   leftovers(cutoffs: Cutoffs): AsyncIterable<Leftover>;
 }
