@@ -49,6 +49,7 @@ export function equip(ground: Ground, leases: Leases): Equipment {
     agent: (settings) => agentFor(settings, ground),
     sandboxes: new SupervisedSandboxes({ env, log, secrets, hostDir: join(dataDir, 'sandboxes') }),
     mirror: (repo) => mirrorOf(ground, repo),
+    standalone: (files) => gitOf(ground).standalone(files),
     model,
     leases,
     secrets,

@@ -1,7 +1,7 @@
 /** What an evaluation has found so far. Reports are made from this alone, and from the trials' journals. */
 
 import type { Spend, Usage } from '../run/budget.ts';
-import type { EntryOf, JournalEntry } from '../run/journal.ts';
+import { type EntryOf, entriesOf, type JournalEntry } from '../run/journal.ts';
 import type { Delivery, FailureCode } from '../run/outcome.ts';
 import type { AgentSettings } from '../settings.ts';
 
@@ -102,6 +102,10 @@ export interface EvaluationResults {
  * checks are not in it, so each `check` is one of the workflow's own. Empty if nothing was recorded.
  */
 export type JournalOf = (trial: TrialResult) => Promise<JournalEntry[]>;
+
+export function hiddenChecksIn(gradingRun: readonly JournalEntry[]): HiddenCheck[] {
+  return entriesOf(gradingRun, 'check').map(({ data: { sha: _, ...check } }) => check);
+}
 
 export function isGraded({ verdict }: TrialResult): boolean {
   return verdict.kind === 'resolved' || verdict.kind === 'unresolved';

@@ -1,20 +1,17 @@
+import type { EvalCase } from '../eval/case.ts';
 import type { HiddenCheck } from '../eval/result.ts';
-import type { Origin, TreeFile } from '../run/replay.ts';
-import type { RepoSettings } from '../settings.ts';
 
-export interface Examination {
-  /** Its `setup` and `checks` are the ones that run. Its `url` is not used when the origin is files. */
-  repo: RepoSettings;
-  origin: Origin;
-  /** As `git apply` takes it. */
-  patch: string | null;
-  /** Laid over the result, in place of whatever is at their paths. */
-  hidden: TreeFile[];
-}
+/** As much of a case as it takes to run its checks. */
+export type Checkable = Pick<EvalCase, 'start' | 'setup' | 'setupInputs' | 'checks' | 'hidden'>;
 
 /**
- * Runs checks in a clean sandbox, by the same steps that grade a trial, but in this process and with nothing stored.
- * A check that fails is a result. Throws a `Refusal` if the commit cannot be fetched, the patch does not apply, setup
- * fails on the origin, or a service is out.
+ * Runs a case's checks in a clean sandbox: on its start, with `patch` if there is one, and the hidden files on top.
+ * The steps are those that grade a trial, taken in this process with nothing stored. A check that fails is a result.
+ * Throws a `Refusal` if the commit cannot be fetched, the patch does not apply, setup fails on the start itself, or a
+ * service is out.
  */
-export type RunHiddenChecks = (examination: Examination, signal: AbortSignal) => Promise<HiddenCheck[]>;
+export type RunHiddenChecks = (
+  checkable: Checkable,
+  patch: Uint8Array | null,
+  signal: AbortSignal,
+) => Promise<HiddenCheck[]>;

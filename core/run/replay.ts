@@ -1,17 +1,37 @@
-/** A run that starts from a fixed point in the past, sees nothing after it, and delivers nowhere. */
+/** A run that starts from a fixed point in the past, is shown nothing that came after it, and delivers nowhere. */
 
-/** A file for a tree. `mode` is git's: `100644`, `100755`, or `120000` for a link, whose content is its target. */
-export interface TreeFile {
-  path: string;
-  mode: string;
+import type { PlainFile } from '../ports/git.ts';
+import type { Check } from '../settings.ts';
+
+/** A `PlainFile` as JSON can hold it. */
+export interface StoredFile extends Omit<PlainFile, 'content'> {
   base64: string;
 }
 
-/** A full commit id of the repository, or the files of a repository that has one commit and needs no remote. */
-export type Origin = { commit: string } | { files: TreeFile[] };
+/** The hidden checks. They run on the task's kept work, or else on `patch`, with `files` laid over it. */
+export interface Grading {
+  checks: Check[];
+  files: StoredFile[];
+  /** In base64. */
+  patch: string | null;
+}
 
 export interface Replay {
-  origin: Origin;
-  /** Only for `verify`. The checks run on the origin, then the kept work or else `patch`, and then `files` on top. */
-  overlay?: { patch: string | null; files: TreeFile[] };
+  /** Its calls are charged to this evaluation in place of the day, so the spec's daily limits are that one's cap. */
+  evaluation: string;
+  /** A commit of the spec's repository, or the files of one that any worker can make for itself. */
+  start: { commit: string } | { files: StoredFile[] };
+  /** Only in a run that has no agent, so that no agent's run has anything to give away. */
+  grading?: Grading;
+}
+
+/** What a grading run keeps with its task: the work as a patch, and the JSON of the cautions about it. */
+export const GRADED_FILES = { patch: 'graded-patch', cautions: 'graded-cautions' };
+
+export function storedFile({ content, ...file }: PlainFile): StoredFile {
+  return { ...file, base64: Buffer.from(content).toString('base64') };
+}
+
+export function plainFile({ base64, ...file }: StoredFile): PlainFile {
+  return { ...file, content: Buffer.from(base64, 'base64') };
 }

@@ -7,8 +7,10 @@ import type {
   Permissions,
   RepoSettings,
   SandboxSettings,
+  Settings,
 } from '../settings.ts';
 import type { SpendLimits } from './budget.ts';
+import type { Replay } from './replay.ts';
 
 /** All that a worker needs for one run. It never changes once the run has started, and holds no secret. */
 export interface RunSpec {
@@ -30,6 +32,8 @@ export interface RunSpec {
   defaultTitle: string;
   /** The task is on no board, so no follow-up can be filed. */
   isDirect?: true;
+  /** The run is part of an evaluation. It has no task but in name, and its work is kept and never pushed. */
+  replay?: Replay;
   repo: RepoSettings;
   branch: string;
   /** The head of the branch's open pull request. While there is one, a missing branch is never created again. */
@@ -47,6 +51,15 @@ export interface RunSpec {
   hooks: Hooks;
   delivery: DeliverySettings;
   limits: SpendLimits & { runSteps: number; runMinutes: number };
+}
+
+/** A run that only checks the base, for no issue. */
+export function bareSpec(id: string, settings: Settings, repo: RepoSettings): RunSpec {
+  const { agent, models, mcp, sandbox, permissions, hooks, delivery, budget } = settings;
+  const names = { id, taskId: id, identifier: id, branch: id, workflowHash: '', instruction: '', defaultTitle: '' };
+  const history = { earlierRuns: [], publishedSha: null, grants: [] };
+  const ways = { repo, agent, models, mcp, sandbox, permissions, hooks, delivery, limits: budget };
+  return { ...names, ...history, ...ways, purpose: 'verify' };
 }
 
 /** The configuration has made sure that every key which the settings mention is there. */

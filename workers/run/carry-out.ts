@@ -5,6 +5,7 @@ import { modelOf } from '../../core/run/spec.ts';
 import { withBase } from './base.ts';
 import { deliver } from './deliver.ts';
 import { runClosingHooks } from './environment.ts';
+import { grade } from './grade.ts';
 import { type Bench, learnSetupHosts, prepare } from './prepare.ts';
 import { failingAs, type Run } from './run.ts';
 import { Session } from './session.ts';
@@ -15,6 +16,7 @@ import { verify } from './verify.ts';
 export async function carryOut(run: Run): Promise<Outcome> {
   await run.recorder.report({ stage: run.spec.purpose === 'verify' ? 'verifying' : 'preparing' });
   const source = await fetchSource(run);
+  if (run.spec.replay?.grading) return grade(run, source, run.spec.replay.grading);
   if (run.spec.purpose === 'verify') {
     await learnSetupHosts(run, source);
     const { evidence } = await verify(run, source, source.branchSha ?? source.baseSha);

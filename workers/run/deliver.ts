@@ -55,14 +55,15 @@ export async function deliver(run: Run, bench: Bench, report: Report): Promise<O
   const { evidence, failures } = await verify(run, source, sha);
   if (failures.length > 0) return sendBack(objectionToChecks(failures));
   const { requests, rulings } = judgement;
-  if (requests.length > 0) {
+  // These approvals guard the push, and a replay makes none.
+  if (requests.length > 0 && !spec.replay) {
     await recordRulings(run, rulings, 'asked');
     return { kind: 'needs_approval', requests, diff: await diffToApprove(source.mirror, candidate, sha, requests) };
   }
 
   await recordRulings(run, rulings, 'allowed', 'approved');
   const cautions = await cautionsAbout(spec, source, sha);
-  if (!(await push(run, bench, sha, candidate.lfsFiles))) {
+  if (!spec.replay && !(await push(run, bench, sha, candidate.lfsFiles))) {
     await catchUp(run, source, bench.workspace);
     return null;
   }

@@ -54,6 +54,8 @@ async function cacheFor(run: Run, source: Source): Promise<EnvironmentCache | nu
   const { repo, permissions, sandbox } = run.spec;
   if (repo.setup === null) return null;
   const recipe = [repo.url, source.base, repo.setup, repo.setupInputs, permissions.network, sandbox.registries];
+  // What was cached at another commit may hold a later one's objects, and what was built from them.
+  if (source.isPast) recipe.push(source.baseSha);
   return askSandboxes(run, source, (request) => run.sandboxes.cache(request, recipe));
 }
 

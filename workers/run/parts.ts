@@ -25,14 +25,20 @@ const DEEPEST_NESTING = 8;
  * Throws a `Refusal` that names what cannot be had. `parent` is the commit that a tree was made from.
  */
 export async function fetchParts(
-  { mirror, baseSha }: Source,
+  { mirror, baseSha, isPast }: Source,
   commit: string,
   { parent = commit, signal }: { parent?: string; signal?: AbortSignal } = {},
 ): Promise<Part[]> {
   // A branch may still have a submodule that the base has dropped since they forked.
   const fork = parent === baseSha ? null : await mirror.mergeBase(baseSha, [parent]);
   const trusted = fork ? [baseSha, fork] : [baseSha];
-  return partsAt({ mirror, commit, path: '', gitDir: '.git', submodule: null, trusted }, 0, signal);
+  const parts = await partsAt({ mirror, commit, path: '', gitDir: '.git', submodule: null, trusted }, 0, signal);
+  return isPast ? parts.map(withoutRefs) : parts;
+}
+
+/** A submodule's branches and tags lead to all that has been committed to it since. */
+function withoutRefs(part: Part): Part {
+  return { ...part, submodule: part.submodule && { ...part.submodule, refs: new Map() } };
 }
 
 async function partsAt(place: Place, depth: number, signal: AbortSignal | undefined): Promise<Part[]> {

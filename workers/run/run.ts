@@ -1,7 +1,7 @@
 import { Refusal } from '../../core/errors.ts';
 import type { Agent } from '../../core/ports/agent.ts';
 import type { Clock } from '../../core/ports/clock.ts';
-import type { Mirror } from '../../core/ports/git.ts';
+import type { Git, Mirror } from '../../core/ports/git.ts';
 import type { Log } from '../../core/ports/log.ts';
 import type { Model } from '../../core/ports/model.ts';
 import type { Sandboxes } from '../../core/ports/sandboxes.ts';
@@ -17,6 +17,7 @@ export interface Equipment {
   agent(settings: AgentSettings): Promise<Agent>;
   sandboxes: Sandboxes;
   mirror(repo: RepoSettings): Mirror;
+  standalone: Git['standalone'];
   model(settings: ModelSettings): Promise<Model>;
   leases: Leases;
   secrets: Secrets;

@@ -2,6 +2,7 @@ import { Refusal } from '../../core/errors.ts';
 import type { RepositoryFacts } from '../../core/ports/agent.ts';
 import type { Mirror } from '../../core/ports/git.ts';
 import { entriesOf } from '../../core/run/journal.ts';
+import { plainFile, type Replay } from '../../core/run/replay.ts';
 import type { RunSpec } from '../../core/run/spec.ts';
 import { despiteOutages } from './outages.ts';
 import { fetchParts } from './parts.ts';
@@ -17,11 +18,15 @@ export interface Source {
   baseSha: string;
   /** The head of the task's branch on the remote, if it is there. */
   branchSha: string | null;
+  /** The base is a commit from the past, and no sandbox may get anything that came after it. */
+  isPast?: true;
 }
 
 /** The base is pinned when a run is first prepared. The branch is always read anew, since people push to it. */
 export function fetchSource(run: Run): Promise<Source> {
   const { spec, recorder } = run;
+  const { replay } = spec;
+  if (replay) return failingAs('clone_failed', () => despiteOutages(run, () => fetchPast(run, replay)));
   const pinned = entriesOf(recorder.runEntries, 'prepared').at(-1)?.data;
   const mirror = run.mirror(spec.repo);
   mirror.keepUntil(run.signal);
@@ -39,6 +44,19 @@ export function fetchSource(run: Run): Promise<Source> {
     return source;
   };
   return failingAs('clone_failed', () => despiteOutages(run, fetch));
+}
+
+/** No branch of the remote counts, not even one with the run's name. */
+async function fetchPast(run: Run, { start }: Replay): Promise<Source> {
+  const { spec, signal } = run;
+  const { url, commit } =
+    'files' in start ? await run.standalone(start.files.map(plainFile)) : { url: spec.repo.url, ...start };
+  const mirror = run.mirror({ ...spec.repo, url });
+  mirror.keepUntil(signal);
+  if (!(await mirror.has(commit))) await mirror.fetchAll(commit, signal);
+  const source: Source = { mirror, base: spec.repo.base ?? 'main', baseSha: commit, branchSha: null, isPast: true };
+  await fetchParts(source, commit, { signal });
+  return source;
 }
 
 function branchIsGone({ branch }: RunSpec): Refusal {

@@ -63,7 +63,7 @@ async function holdRun(parts: WorkerParts, lease: RunLease, leaving: AbortSignal
     if (recorder.runEntries.length > 0) log.info({}, 'Going on from the last recorded step, in a new sandbox.');
     const signal = AbortSignal.any([over.signal, outOfTime]);
     const outcome = await outcomeOf({ ...parts.equipment, spec, recorder, log, signal, stopping, mayGoOn });
-    const isWorkSettled = outcome.kind === 'delivered' || outcome.kind === 'unchanged';
+    const isWorkSettled = !spec.replay && (outcome.kind === 'delivered' || outcome.kind === 'unchanged');
     await recorder.write({ events: [{ type: 'ended', data: outcome }], ...(isWorkSettled && { checkpoint: null }) });
     log.debug({ outcome: outcome.kind }, 'The run ended.');
     return 'finished';
@@ -97,7 +97,7 @@ async function openRecorder(
   lease: RunLease,
   trace: RunTrace | undefined,
 ): Promise<Recorder> {
-  const { id, taskId, earlierRuns } = lease.spec;
+  const { id, taskId, earlierRuns, replay } = lease.spec;
   const read = async (runId: string) => (await store.journal(runId))?.entries ?? [];
   const earlierEntries = (await Promise.all(earlierRuns.map(read))).flat();
   return new Recorder({
@@ -106,7 +106,7 @@ async function openRecorder(
     runEntries: await read(id),
     redact,
     trace,
-    onNews: () => queue.wake(taskId),
+    onNews: async () => (replay ? undefined : queue.wake(taskId)),
   });
 }
 
