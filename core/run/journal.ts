@@ -22,6 +22,8 @@ export type Conclusion = { kind: 'finished'; report: Report } | { kind: 'asked';
 export interface ToolResult {
   output: string;
   isError: boolean;
+  /** Nothing ran, since the call named no tool or its arguments did not fit. */
+  isMalformed?: true;
   conclusion?: Conclusion;
   plan?: PlanStep[];
   followUp?: FollowUp;
