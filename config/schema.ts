@@ -189,6 +189,7 @@ export function frontMatterSchema(env: Environment) {
       rounds: open(integer(0)).default(5),
     }).prefault({}),
     retention: block({ days: open(days).default(30) }).prefault({}),
+    proposals: block({ per_week: open(integer(0)).default(3) }).prefault({}),
     sandbox: block({
       kind: open(choice(['docker', 'host'])).default('docker'),
       image: name,

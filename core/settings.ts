@@ -201,6 +201,8 @@ export interface Settings {
   budget: Budget;
   /** How long the journals of a finished task, and caches that are not used, are kept. */
   retentionMs: number;
+  /** The most issues that Drover files in seven days about what recurs. */
+  proposalsPerWeek: number;
   sandbox: SandboxSettings;
   permissions: Permissions;
   hooks: Hooks;

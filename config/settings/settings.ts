@@ -38,6 +38,7 @@ export function settingsFrom(written: Written, context: Context): Settings {
       rounds: budget.rounds,
     },
     retentionMs: Math.ceil(written.retention.days * 24 * 3_600_000),
+    proposalsPerWeek: written.proposals.per_week,
     sandbox: sandboxSettings(written, context),
     permissions: permissionsSettings(written, context),
     hooks: {

@@ -44,11 +44,14 @@ export interface Board {
   /** Shows that a comment was received, where the board has reactions. */
   ensureReceipt(issueId: string, commentId: string): Promise<void>;
   ensureLink(issueId: string, link: { url: string; title: string }): Promise<void>;
-  /** Files the issue with this key beside another, in a column that has no role. One that exists stays as it is. */
+  /**
+   * Files the issue with this key beside another, in a column that has no role. One that exists stays as it is. Its
+   * `labels` are some of those that the other has.
+   */
   ensureFollowUp(
     issueId: string,
     key: string,
-    fields: Pick<Issue, 'title' | 'description'>,
+    fields: Pick<Issue, 'title' | 'description'> & Partial<Pick<Issue, 'labels'>>,
     columns: Columns,
   ): Promise<Issue>;
 }
