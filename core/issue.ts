@@ -39,11 +39,36 @@ export interface Issue {
   updatedAt: number;
   /** It was given to `drover run`. It is on no board, and its work ends as a branch with no pull request. */
   isDirect?: true;
+  /** `owner/name`, on a board whose issues each belong to a repository. Its work is done there. */
+  repository?: string;
+  /** A pull request that says "Closes" and its `url` is linked to it, and closes it on merging. */
+  closesByKeyword?: true;
+  /** Given by a board where people who may not start work can still file, edit or move issues. */
+  provenance?: Provenance;
+}
+
+/** Something that was done to an issue. */
+export interface Act {
+  /** Null when the board cannot tell. */
+  by: Person | null;
+  /** On the board's clock. Where that is coarse, it is the latest that the time can have been. */
+  at: number;
+}
+
+/** Who is behind an issue. It is read with the text and the column or after them, so it never knows less than they show. */
+export interface Provenance {
+  author: Person;
+  /** The acts that together put the card where it is, oldest first. There is at least one. */
+  moves: Act[];
+  /** Each person's latest edit of the title or the description. */
+  edits: Act[];
 }
 
 /** An issue that another is a part of, or that had to come before it. */
 export interface Relative extends Pick<Issue, 'identifier' | 'title' | 'description'> {
   relation: 'parent' | 'blocker';
+  /** Its author and editors, on a board that gives provenance. */
+  writers?: (Person | null)[];
 }
 
 export interface Person {
@@ -93,10 +118,16 @@ export function hasLabels(issue: Issue, labels: readonly string[]): boolean {
 }
 
 /** Whether a person may start and steer work. An empty list allows every member, and no bot. */
-export function isAllowed(person: Person, people: readonly string[]): boolean {
+export function isAllowed(person: Person | null, people: readonly string[]): boolean {
+  if (person === null) return false;
   if (person.standing === 'operator') return true;
   if (people.length === 0) return person.standing === 'member';
   return people.some((listed) => person.handles.some((handle) => sameName(handle, listed.replace(/^@/, ''))));
+}
+
+/** When the card came to its column, or the latest that this can have been. */
+export function movedAt({ provenance, updatedAt }: Issue): number {
+  return provenance?.moves.at(-1)?.at ?? updatedAt;
 }
 
 /** 0 for the most urgent issues, up to 4 for those with no priority. */

@@ -17,9 +17,13 @@ export interface BoardChanges {
 export interface Board {
   /** Checks the credentials, scope and column names. Throws a `Misconfiguration` that lists the valid choices. */
   connect(): Promise<void>;
+  /** Where a column is only a label, `connect` does not insist on it. These are the ones that do not exist yet. */
+  missingColumns?(): Promise<string[]>;
+  createColumn?(name: string): Promise<void>;
   /**
    * What changed since `cursor`, plus the present state of at most 50 issues to `recheck`. With no cursor it gives
-   * the issues in the ready column. When little changed it costs one request, however large the board.
+   * the issues in the ready column. When little changed it costs next to nothing, however large the board. One
+   * that has to be scanned may put that off to keep within its rate limit, and then gives the same cursor back.
    */
   poll(cursor: string | null, recheck: readonly string[]): Promise<BoardChanges>;
   /** Null when the issue is gone. */
@@ -37,12 +41,16 @@ export interface Board {
   upload(url: string, maxBytes: number): Promise<Uint8Array | null>;
   /** Who put the card in its present column, or null when the board cannot tell. */
   lastMover(issueId: string): Promise<Person | null>;
-  /** Returns the issue as it is afterwards. With `from`, a card that has left that column stays where it is. */
+  /**
+   * Returns the issue as it is afterwards. With `from`, a card that has left that column stays where it is. Where a
+   * move takes several writes, a call for the column that the card is in finishes one that was cut short.
+   */
   ensureColumn(issueId: string, column: string, from?: string): Promise<Issue>;
   /** Creates the issue's comment with this key, or edits it to have this body. */
   ensureComment(issueId: string, key: string, body: string): Promise<void>;
   /** Shows that a comment was received, where the board has reactions. */
   ensureReceipt(issueId: string, commentId: string): Promise<void>;
+  /** Lists the link on the issue, where the board has a place for links. */
   ensureLink(issueId: string, link: { url: string; title: string }): Promise<void>;
   /**
    * Files the issue with this key beside another, in a column that has no role. One that exists stays as it is. Its
@@ -56,12 +64,19 @@ export interface Board {
   ): Promise<Issue>;
 }
 
+/** An issue that only proves that Drover can write. `repository` is for a board that has several. */
+export interface Scratch extends Pick<Issue, 'title' | 'description' | 'repository'> {
+  /** A UUID. The caller makes it, and so can remove the issue after a lost reply. It need not become the issue's id. */
+  id: string;
+}
+
 /** A board that Drover signs in to. */
 export interface RemoteBoard extends Board {
   account(): Promise<Account>;
-  /** Files an issue in a column that has no role. The caller makes its UUID, and so can remove it after a lost reply. */
-  fileScratch(fields: Pick<Issue, 'id' | 'title' | 'description'>): Promise<Issue>;
-  ensureRemoved(issueId: string): Promise<void>;
+  /** Files it in a column that has no role. */
+  fileScratch(scratch: Scratch): Promise<Issue>;
+  /** Deletes the scratch issue with this `id` and `repository`, or closes it where Drover may not delete issues. */
+  ensureRemoved(id: string, repository?: string): Promise<void>;
 }
 
 export interface IssueFields {

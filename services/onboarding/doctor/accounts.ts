@@ -22,13 +22,18 @@ export async function examineBoard(exam: Examination, parts: DoctorParts, unset:
   const board = await exam.check('Board', { needs: unset(tracker) }, async () => {
     await parts.board().connect();
     await parts.board().poll(null, []);
+    const missing = (await parts.board().missingColumns?.()) ?? [];
+    if (missing.length > 0) {
+      const fix = '`drover start` creates them. If a name is misspelt, correct it under `tracker.columns` first.';
+      return warning(`The key works, but these columns do not exist yet: ${missing.join(', ')}.`, fix);
+    }
     return `The key works, and the columns are there: ${Object.values(tracker.columns).join(', ')}.`;
   });
   await exam.check('Board account', { needs: [board] }, async () =>
     judgeAccount(
       await parts.board().account(),
       'they are not notified of its questions or results',
-      '`client_id` and `client_secret` under `tracker.provider`',
+      `${tracker.kind === 'linear' ? '`client_id` and `client_secret`' : '`app_id` and `private_key`'} under \`tracker.provider\``,
     ),
   );
   return board;

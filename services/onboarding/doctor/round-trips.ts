@@ -30,21 +30,22 @@ function leftBehind(what: string, fix: string) {
 
 export async function boardRoundTrip(exam: Examination, parts: DoctorParts, board: Finding): Promise<void> {
   const id = randomUUID();
+  const repository = parts.settings.repos.flatMap(({ forge }) => (forge.kind === 'local' ? [] : forge.repo))[0];
   const columns = harmlessColumns(parts.settings.tracker.columns);
   exam.heading(`Live: an issue called "${TITLE}" will be filed, commented on, moved and deleted`);
   const [filed, scratch] = await exam.obtain('File an issue', { needs: [board], kind: 'write' }, async () => {
     const { cursor } = await parts.board().poll(null, []);
-    const issue = await parts.board().fileScratch({ id, title: TITLE, description: BODY });
+    const issue = await parts.board().fileScratch({ id, title: TITLE, description: BODY, repository });
     return [{ issue, cursor }, `${issue.identifier} is in ${issue.column}.`];
   });
   await exam.check('Comment', { needs: [filed], kind: 'write' }, async () => {
-    await parts.board().ensureComment(id, 'doctor', 'A comment.');
-    await parts.board().ensureComment(id, 'doctor', 'A comment, edited.');
+    await parts.board().ensureComment(scratch().issue.id, 'doctor', 'A comment.');
+    await parts.board().ensureComment(scratch().issue.id, 'doctor', 'A comment, edited.');
     return 'It was written and edited.';
   });
   const [moved, latest] = await exam.obtain('Move', { needs: [filed], kind: 'write' }, async () => {
     let { issue } = scratch();
-    for (const column of columns) issue = await parts.board().ensureColumn(id, column);
+    for (const column of columns) issue = await parts.board().ensureColumn(issue.id, column);
     return [
       issue,
       columns.length > 0 ? `It went through ${columns.join(', ')}.` : 'Drover has no column to move it to.',
@@ -58,7 +59,7 @@ export async function boardRoundTrip(exam: Examination, parts: DoctorParts, boar
   const name = wentWell(filed) ? scratch().issue.identifier : `The issue "${TITLE}"`;
   await exam.check('Delete the issue', { kind: 'undo' }, async () => {
     try {
-      await parts.board().ensureRemoved(id);
+      await parts.board().ensureRemoved(id, repository);
     } catch (error) {
       // A key that may only read has filed nothing, and is refused this too.
       const mayExist =
@@ -69,7 +70,8 @@ export async function boardRoundTrip(exam: Examination, parts: DoctorParts, boar
           .then(Boolean, () => true));
       if (mayExist) leftBehind(name, 'Delete it on the board.')(error);
     }
-    return `${name} is not on the board.`;
+    const left = wentWell(filed) && (await parts.board().issue(scratch().issue.id));
+    return left ? `${name} is closed, since Drover may not delete issues.` : `${name} is not on the board.`;
   });
 }
 
