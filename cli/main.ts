@@ -4,6 +4,7 @@ import { Misconfiguration, Outage, Refusal } from '../core/errors.ts';
 import { packageVersion } from '../support/package-files.ts';
 import { redisRefusal } from '../support/redis-refusal.ts';
 import { printable } from '../support/terminal.ts';
+import { addEvaluating } from './usage/evaluating.ts';
 import { addSettingUp } from './usage/setting-up.ts';
 import { addWatching } from './usage/watching.ts';
 import { addWorking } from './usage/working.ts';
@@ -27,6 +28,7 @@ const program = new Command('drover')
 addSettingUp(program.commandsGroup('Set up:'));
 addWorking(program.commandsGroup('Work:'));
 addWatching(program.commandsGroup('See what happens:'));
+addEvaluating(program.commandsGroup('Measure:'));
 
 // A reader such as `head` may leave before the output ends.
 process.stdout.on('error', (error) => (error.code === 'EPIPE' ? process.exit() : Promise.reject(error)));
