@@ -3,8 +3,10 @@ import type { Redis } from 'ioredis';
 import { type Issue, urgencyRank } from '../../core/issue.ts';
 import type { Log } from '../../core/ports/log.ts';
 import type { Consumer, Queue } from '../../core/ports/queue.ts';
+import type { Announcement } from '../../core/ports/webhooks.ts';
 import { untilAccepted } from './health.ts';
 import { type Keys, keysFor } from './keys.ts';
+import { parseOrNull } from './script.ts';
 
 const WAKES_AT_ONCE = 8;
 
@@ -80,13 +82,13 @@ export class BullQueue implements Queue {
     return worker;
   }
 
-  async requestPoll(): Promise<void> {
-    await this.redis.publish(this.keys.pollChannel, '');
+  async requestPoll(announcement?: Announcement): Promise<void> {
+    await this.redis.publish(this.keys.pollChannel, announcement ? JSON.stringify(announcement) : '');
   }
 
-  async onPollRequested(listener: () => void): Promise<void> {
+  async onPollRequested(listener: (announcement: Announcement | null) => void): Promise<void> {
     this.subscriber ??= this.redis.duplicate().on('error', (error) => this.noteError(error));
-    this.subscriber.on('message', listener);
+    this.subscriber.on('message', (_, message) => listener(parseOrNull(message)));
     await this.subscriber.subscribe(this.keys.pollChannel);
   }
 

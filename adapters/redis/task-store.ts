@@ -1,4 +1,5 @@
 import type { Redis } from 'ioredis';
+import type { Issue } from '../../core/issue.ts';
 import type { Clock } from '../../core/ports/clock.ts';
 import type { BoardCursor, Observation, PullToWatch, StoredTask, TaskStore } from '../../core/ports/store.ts';
 import { dayOf } from '../../core/run/budget.ts';
@@ -94,7 +95,10 @@ if dueAt then redis.call('ZADD', key.due, dueAt, arg.id) else redis.call('ZREM',
 return 1`;
 
 const ROTATE = `
-local ids = redis.call('ZRANGE', key.set, 0, arg.limit - 1)
+local ids = {}
+for _, id in ipairs(redis.call('ZRANGE', key.set, 0, next(arg.skipped) and -1 or arg.limit - 1)) do
+  if #ids < arg.limit and not arg.skipped[redis.call('HGET', key.tasks .. id, 'repo')] then table.insert(ids, id) end
+end
 for _, id in ipairs(ids) do redis.call('ZADD', key.set, arg.now, id) end
 return ids`;
 
@@ -291,12 +295,18 @@ export class RedisTaskStore implements TaskStore {
     return this.rotate(this.keys.live, limit);
   }
 
-  async nextToWatch(limit: number): Promise<PullToWatch[]> {
-    const read = async (taskId: string): Promise<PullToWatch[]> => {
-      const [repoUrl, number, last] = await this.redis.hmget(this.keys.task(taskId), 'repo', 'number', 'pull');
-      return repoUrl ? [{ taskId, repoUrl, number: Number(number), last: parseOrNull(last) }] : [];
-    };
-    return (await Promise.all((await this.rotate(this.keys.watched, limit)).map(read))).flat();
+  async nextToWatch(limit: number, skipped: readonly string[]): Promise<PullToWatch[]> {
+    return this.pullsOf(await this.rotate(this.keys.watched, limit, skipped));
+  }
+
+  async liveIssues(): Promise<Issue[]> {
+    const ids = await this.redis.zrange(this.keys.live, 0, -1);
+    const issues = await Promise.all(ids.map((id) => this.redis.hget(this.keys.task(id), 'issue')));
+    return issues.flatMap((issue) => parseOrNull<Issue>(issue) ?? []);
+  }
+
+  async watchedPulls(): Promise<PullToWatch[]> {
+    return this.pullsOf(await this.redis.zrange(this.keys.watched, 0, -1));
   }
 
   async boardCursor(board: string): Promise<BoardCursor | null> {
@@ -329,7 +339,17 @@ export class RedisTaskStore implements TaskStore {
     return changed === 1;
   }
 
-  private rotate(set: string, limit: number): Promise<string[]> {
-    return runScript(this.redis, ROTATE, { key: { set }, arg: { limit, now: this.clock.now() } });
+  private rotate(set: string, limit: number, skippedRepos: readonly string[] = []): Promise<string[]> {
+    const skipped = Object.fromEntries(skippedRepos.map((url) => [url, true]));
+    const key = { set, tasks: this.keys.task('') };
+    return runScript(this.redis, ROTATE, { key, arg: { limit, skipped, now: this.clock.now() } });
+  }
+
+  private async pullsOf(taskIds: readonly string[]): Promise<PullToWatch[]> {
+    const read = async (taskId: string): Promise<PullToWatch[]> => {
+      const [repoUrl, number, last] = await this.redis.hmget(this.keys.task(taskId), 'repo', 'number', 'pull');
+      return repoUrl ? [{ taskId, repoUrl, number: Number(number), last: parseOrNull(last) }] : [];
+    };
+    return (await Promise.all(taskIds.map(read))).flat();
   }
 }

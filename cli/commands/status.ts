@@ -4,6 +4,7 @@ import type { Overview } from '../../services/insight/schemas/overview.ts';
 import type { TaskSummary } from '../../services/insight/schemas/task.ts';
 import { overviewOf } from '../../services/insight/views/overview.ts';
 import { TaskIndex } from '../../services/insight/views/task-index.ts';
+import { safetyNetMs } from '../../services/poller/track-record.ts';
 import { printable } from '../../support/terminal.ts';
 import { styled } from '../print/style.ts';
 import { type Place, withStores } from '../wiring/stores.ts';
@@ -21,7 +22,9 @@ export function status({ json, ...place }: Place & { json?: boolean }): Promise<
       console.log(JSON.stringify({ ...overview, queued }, null, 2));
       return 0;
     }
-    const polledSince = stores.clock.now() - Math.max(60_000, LATE_POLLS * stores.settings().pollIntervalMs);
+    const { tracker, pollIntervalMs } = stores.settings();
+    const intervalMs = tracker.kind === 'local' ? pollIntervalMs : safetyNetMs(pollIntervalMs);
+    const polledSince = stores.clock.now() - Math.max(60_000, LATE_POLLS * intervalMs);
     const isControlUp =
       (await stores.monitor.processes()).length > 0 && Date.parse(overview.polled_at ?? '') > polledSince;
     console.log(styled('bold', headline(overview, isControlUp)));

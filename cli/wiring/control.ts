@@ -3,9 +3,10 @@ import { RedisLeases } from '../../adapters/redis/leases.ts';
 import { RedisMonitor } from '../../adapters/redis/monitor.ts';
 import { RedisTaskStore } from '../../adapters/redis/task-store.ts';
 import type { TaskStore } from '../../core/ports/store.ts';
-import { createApi } from '../../services/api/api.ts';
+import type { Secrets, Settings } from '../../core/settings.ts';
+import { createApi, createWebhookApi } from '../../services/api/api.ts';
 import { forwardingAdvice } from '../../services/api/forwarding.ts';
-import type { Listener } from '../../services/api/server.ts';
+import { type Listener, listen } from '../../services/api/server.ts';
 import { openViews } from '../../services/insight/views/views.ts';
 import { startPoller } from '../../services/poller/poller.ts';
 import { startReconciler } from '../../services/reconciler/reconciler.ts';
@@ -15,6 +16,7 @@ import { generatedToken } from '../data-dir.ts';
 import { type Base, mirrorOf } from './base.ts';
 import type { Closers } from './closers.ts';
 import { Adapters } from './outside.ts';
+import { webhookReceivers } from './webhooks.ts';
 
 export interface Control {
   origin: string;
@@ -25,6 +27,8 @@ export interface Control {
   forwarding: string | null;
   adapters: Adapters;
   tasks: TaskStore;
+  /** Throws a `Refusal` for settings that it could not work with. */
+  vet(settings: Settings, secrets: Secrets): Promise<void>;
   /** Starts polling and reconciling, and answers requests from then on. */
   start(): Promise<void>;
 }
@@ -37,7 +41,15 @@ export async function prepareControl(base: Base, listener: Listener, closers: Cl
   const token = server.token ? secrets.require(server.token) : await generatedToken(base.dataDir);
   const address = server.url ?? listener.origin;
   const adapters = new Adapters(base, address);
-  await adapters.vet(settings, secrets);
+  const vet: Control['vet'] = async (settings, secrets) => {
+    webhookReceivers(settings, secrets);
+    await adapters.vet(settings, secrets);
+  };
+  const webhookListener =
+    server.webhookPort === undefined
+      ? null
+      : closers.add(await listen(listener.host, server.webhookPort, 'server.webhook_port'));
+  await vet(settings, secrets);
 
   const tasks = new RedisTaskStore(redis, prefix, clock);
   const parts = { ...base, store: tasks, leases: new RedisLeases(redis, prefix), outside: adapters };
@@ -48,15 +60,20 @@ export async function prepareControl(base: Base, listener: Listener, closers: Cl
     monitor: new RedisMonitor(redis, prefix),
     board: tracker.kind === 'local' ? adapters.builtInBoard : null,
   };
+  const webhookParts = {
+    ...base,
+    webhookReceiver: (kind: string) => webhookReceivers(workflow.current.settings, secrets).get(kind) ?? null,
+    storeOutage: () => base.health.outage(),
+  };
   const api = createApi({
     ...viewParts,
+    ...webhookParts,
     views: openViews(viewParts),
     token,
     site: { host: listener.host, url: server.url },
     pageDir: packageFile('dist/web'),
     mirror: (repo) => mirrorOf(base, repo),
     localForge: (repoUrl) => adapters.localForge(repoUrl),
-    storeOutage: () => base.health.outage(),
   });
   return {
     origin: listener.origin,
@@ -65,11 +82,14 @@ export async function prepareControl(base: Base, listener: Listener, closers: Cl
     forwarding: forwardingAdvice(address, base.env),
     adapters,
     tasks,
+    vet,
     async start() {
       closers.add(await startReconciler(parts));
       closers.add(await startPoller(parts));
       closers.add(startRetention({ ...base, archive: new RedisArchive(redis, prefix) }));
       listener.serve(api);
+      webhookListener?.serve(createWebhookApi(webhookParts));
+      if (webhookListener) base.log.info({}, `Webhooks are taken at ${webhookListener.origin}/webhooks/KIND.`);
     },
   };
 }

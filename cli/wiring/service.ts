@@ -47,7 +47,7 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
   const listenOn = async (port: number) => closers.add(await listen(options.host ?? server.host, port));
   const control = role === 'worker' ? null : await prepareControl(base, await listenOn(port ?? server.port), closers);
   const probe = role === 'worker' && port !== undefined ? await listenOn(port) : null;
-  if (control) vetters.push((next) => control.adapters.vet(next.workflow.settings, next.secrets));
+  if (control) vetters.push((next) => control.vet(next.workflow.settings, next.secrets));
   if (role !== 'control') {
     await vetWorker(workflow.current.settings, secrets, base);
     vetters.push((next) => vetWorker(next.workflow.settings, next.secrets, base));

@@ -1,4 +1,5 @@
 import type { Issue } from '../issue.ts';
+import type { Announcement } from './webhooks.ts';
 
 export interface Consumer {
   /** Takes no more jobs, and resolves when those in hand have ended. */
@@ -18,7 +19,7 @@ export interface Queue {
   /** A run that is `unfinished` goes back to the queue, as does that of a worker that dies. */
   consumeRuns(work: (runId: string) => Promise<'finished' | 'unfinished'>): Consumer;
 
-  /** Tells the poller, in whichever process it is, to look now. */
-  requestPoll(): Promise<void>;
-  onPollRequested(listener: () => void): Promise<void>;
+  /** Tells the poller, in whichever process it is, to look now: at what a webhook named, or else everywhere. */
+  requestPoll(announcement?: Announcement): Promise<void>;
+  onPollRequested(listener: (announcement: Announcement | null) => void): Promise<void>;
 }

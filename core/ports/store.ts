@@ -59,8 +59,11 @@ export interface TaskStore {
   markLiveDue(): Promise<void>;
   /** The live tasks that have gone longest without being returned by this method. */
   nextToRecheck(limit: number): Promise<string[]>;
-  /** The same, for pull requests that can still change a task. */
-  nextToWatch(limit: number): Promise<PullToWatch[]>;
+  /** The same, for pull requests that can still change a task. Those of the `skipped` repositories keep their place. */
+  nextToWatch(limit: number, skipped: readonly string[]): Promise<PullToWatch[]>;
+  /** All that are in those two rotations, which stay as they are. */
+  liveIssues(): Promise<Issue[]>;
+  watchedPulls(): Promise<PullToWatch[]>;
   /** `board` is the tracker's kind, since one kind cannot read another's cursor. */
   boardCursor(board: string): Promise<BoardCursor | null>;
   /** Does nothing unless the cursor is still `from`, so a store that was emptied meanwhile is seen to be empty. */

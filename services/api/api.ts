@@ -12,12 +12,13 @@ import { ApiError } from './http.ts';
 import { monitoringRoutes } from './monitoring-routes.ts';
 import { withDescription } from './openapi.ts';
 import { CONTENT_POLICY, servePage, wantsHtml } from './page.ts';
-import type { ApiParts } from './parts.ts';
+import type { ApiParts, WebhookParts } from './parts.ts';
 import { LOCAL_PULL_PATH, pullRoutes } from './pull-routes.ts';
-import { mount } from './route.ts';
+import { mount, type Route } from './route.ts';
 import { runRoutes } from './run-routes.ts';
 import { requireOwnHost, requireSameOrigin } from './site.ts';
 import { taskRoutes } from './task-routes.ts';
+import { webhookRoute } from './webhook-route.ts';
 
 /** Any other path belongs to the page. */
 const NOT_THE_PAGE = /^\/(api|metrics|healthz|webhooks)(\/|$)/;
@@ -52,10 +53,26 @@ function guard({ site, storeOutage }: ApiParts, credentials: Credentials): Middl
   };
 }
 
+function openRoutes(parts: WebhookParts): Route[] {
+  return [healthRoute(parts.storeOutage), webhookRoute(parts)];
+}
+
+function noRoute(context: Context): Response {
+  return respondWith(context, new ApiError(404, 'not_found', `There is no route ${context.req.path}.`));
+}
+
+/** All that `server.webhook_port` serves. Nothing in it takes the token, or tells anything of the work. */
+export function createWebhookApi(parts: WebhookParts): Hono {
+  const app = new Hono();
+  app.use(methodNotAllowed({ app, onMethodNotAllowed: wrongMethod }));
+  for (const route of openRoutes(parts)) mount(app, route);
+  return app.notFound(noRoute).onError((error, context) => respondWith(context, asApiError(error, parts.log)));
+}
+
 export function createApi(parts: ApiParts): Hono {
   const credentials = new Credentials(parts.token);
   const routes = withDescription([
-    healthRoute(parts.storeOutage),
+    ...openRoutes(parts),
     ...[boardRoutes, taskRoutes, pullRoutes, runRoutes, monitoringRoutes].flatMap((routesOf) => routesOf(parts)),
   ]);
   const headers = { strictTransportSecurity: false, referrerPolicy: 'same-origin', xFrameOptions: 'DENY' };
@@ -78,7 +95,7 @@ export function createApi(parts: ApiParts): Hono {
   app.use(async (context) => {
     const { method, path } = context.req;
     if (!NOT_THE_PAGE.test(path) && ['GET', 'HEAD'].includes(method)) return servePage(context, credentials, parts);
-    return respondWith(context, new ApiError(404, 'not_found', `There is no route ${path}.`));
+    return noRoute(context);
   });
   return app.onError((error, context) => respondWith(context, asApiError(error, parts.log)));
 }

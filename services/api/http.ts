@@ -2,7 +2,7 @@ import type { Context } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import type { z } from 'zod';
 
-const BODY_BYTES = 1024 * 1024;
+const MIB = 1024 * 1024;
 
 export class ApiError extends Error {
   readonly status: ContentfulStatusCode;
@@ -29,21 +29,21 @@ export function validated<Value>(schema: z.ZodType<Value>, input: unknown): Valu
 }
 
 /** Hono's `bodyLimit` fails on a body of unstated length unless its server may replace the global `Request`. */
-async function bodyText({ req }: Context): Promise<string> {
+export async function bodyBytes({ req }: Context, mostMib: number): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   // Cancelling the stream would close the connection before the refusal is sent.
   for await (const chunk of req.raw.body?.values({ preventCancel: true }) ?? []) {
     size += chunk.length;
-    if (size > BODY_BYTES) throw new ApiError(413, 'too_large', 'The body is larger than 1 MiB.');
+    if (size > mostMib * MIB) throw new ApiError(413, 'too_large', `The body is larger than ${mostMib} MiB.`);
     chunks.push(chunk);
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  return Buffer.concat(chunks);
 }
 
 /** Whatever its content type, since `curl -d` does not say JSON. */
 export async function jsonBody<Value>(context: Context, schema: z.ZodType<Value>): Promise<Value> {
-  const text = await bodyText(context);
+  const text = new TextDecoder().decode(await bodyBytes(context, 1));
   let input: unknown;
   try {
     input = JSON.parse(text);

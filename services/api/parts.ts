@@ -1,6 +1,7 @@
 import type { Outage } from '../../core/errors.ts';
 import type { Log } from '../../core/ports/log.ts';
 import type { Queue } from '../../core/ports/queue.ts';
+import type { WebhookReceiver } from '../../core/ports/webhooks.ts';
 import type { PullParts } from '../insight/views/pulls.ts';
 import type { Views } from '../insight/views/views.ts';
 
@@ -9,6 +10,8 @@ export interface ApiParts extends PullParts {
   queue: Queue;
   /** Why the store cannot be used, if it cannot. */
   storeOutage(): Outage | null;
+  /** Null unless the workflow has a secret for that vendor's webhooks. */
+  webhookReceiver(kind: string): WebhookReceiver | null;
   token: string;
   /** The address that it listens on, and `server.url`. */
   site: { host: string; url: string | null };
@@ -16,3 +19,5 @@ export interface ApiParts extends PullParts {
   pageDir: string;
   log: Log;
 }
+
+export type WebhookParts = Pick<ApiParts, 'webhookReceiver' | 'queue' | 'storeOutage' | 'clock' | 'log'>;

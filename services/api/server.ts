@@ -16,7 +16,7 @@ export interface Listener {
 }
 
 /** Takes the port first, so that a clash shows before any work starts and links can name the real port. */
-export async function listen(host: string, port: number): Promise<Listener> {
+export async function listen(host: string, port: number, portSetting = '--port'): Promise<Listener> {
   let app: Hono | undefined;
   const starting = () =>
     Response.json({ error: { code: 'unavailable', message: 'Drover is starting.' } }, { status: 503 });
@@ -26,7 +26,7 @@ export async function listen(host: string, port: number): Promise<Listener> {
     const cause = error.code === 'EADDRINUSE' ? 'another program is using that port' : messageOf(error);
     throw new Misconfiguration(
       `Drover cannot listen on ${host}:${port}: ${cause}.`,
-      'Choose another with --port or --host. `drover status` says whether this Drover is running already.',
+      `Choose another with ${portSetting} or --host. \`drover status\` says whether this Drover is running already.`,
     );
   });
 

@@ -8,8 +8,6 @@ import type { Said } from '../../core/task/task.ts';
 import type { ControlParts } from '../control-parts.ts';
 import { recover } from './recover.ts';
 
-const RECHECK_BATCH = 50;
-
 export type Report = (taskId: string, observation: Observation) => Promise<void>;
 
 function asSaid(comments: readonly Comment[]): Said[] {
@@ -17,12 +15,12 @@ function asSaid(comments: readonly Comment[]): Said[] {
 }
 
 /** Reports what changed on the board. The cursor advances only once all of that is saved. */
-export async function pollBoard(parts: ControlParts, report: Report): Promise<void> {
+export async function pollBoard(parts: ControlParts, recheck: readonly string[], report: Report): Promise<void> {
   const { outside, store, workflow } = parts;
   const { tracker } = workflow.current.settings;
   const board = outside.board();
   const stored = await store.boardCursor(tracker.kind);
-  const changes = await board.poll(stored?.value ?? null, await store.nextToRecheck(RECHECK_BATCH));
+  const changes = await board.poll(stored?.value ?? null, recheck);
 
   // The feed starts here even if this first poll is cut short, or comments on what it has reported would be missed.
   const cursor = stored ?? { value: changes.cursor, scope: null };

@@ -1,21 +1,43 @@
-import { messageOf } from '../../core/errors.ts';
-import { WATCH_BATCH } from '../../core/ports/forge.ts';
 import type { Consumer } from '../../core/ports/queue.ts';
+import type { Announcement } from '../../core/ports/webhooks.ts';
 import { pause } from '../../support/backoff.ts';
 import type { ControlParts } from '../control-parts.ts';
-import { pollBoard, type Report } from './poll-board.ts';
-import { pollForge } from './poll-forge.ts';
+import { BoardFeed, type Feed, ForgeFeed } from './feeds.ts';
 import { Sources } from './sources.ts';
 
 const STANDBY_MS = 1_000;
 
 /** Polls the board and the forges while this process holds the lease on that, and stands by while another does. */
 export async function startPoller(parts: ControlParts): Promise<Consumer> {
-  const poller = new Poller(parts);
-  await parts.queue.onPollRequested(() => poller.hurry());
-  const unsubscribe = parts.workflow.onChange(() => poller.hurry());
+  const { leases, queue, workflow } = parts;
+  let loops: { board: Loop; forges: Loop } | null = null;
+  const all = () => Object.values(loops ?? {});
+  await queue.onPollRequested((announcement) => {
+    if (announcement) loops?.[announcement.source === 'board' ? 'board' : 'forges'].hear(announcement);
+    else for (const loop of all()) loop.hurry();
+  });
+  const unsubscribe = workflow.onChange(() => {
+    for (const loop of all()) loop.startOver();
+  });
+
   const stopping = new AbortController();
-  const running = poller.run(stopping.signal);
+  const lead = async (lost: AbortSignal) => {
+    // Another process may have led meanwhile, and recorded outages of its own.
+    const sources = new Sources(parts);
+    // The loops are apart, so that a slow forge does not delay a card's move.
+    loops = {
+      board: new Loop(parts, new BoardFeed(parts, sources)),
+      forges: new Loop(parts, new ForgeFeed(parts, sources)),
+    };
+    await Promise.all(all().map((loop) => loop.run(AbortSignal.any([lost, stopping.signal]))));
+    loops = null;
+  };
+  const running = (async () => {
+    while (!stopping.signal.aborted) {
+      await leases.hold('poller', lead).catch((error) => logFailure(parts, error));
+      await pause(STANDBY_MS, stopping.signal);
+    }
+  })();
   return {
     async close() {
       unsubscribe();
@@ -25,68 +47,58 @@ export async function startPoller(parts: ControlParts): Promise<Consumer> {
   };
 }
 
-class Poller {
-  private readonly parts: ControlParts;
-  /** Each loop's rest, which starts before its poll so that a request made during the poll is not missed. */
-  private readonly rests = new Set<AbortController>();
-  private sources: Sources;
+/** Has one feed poll at each interval, and look in between at what webhooks name. */
+class Loop {
+  readonly #parts: ControlParts;
+  readonly #feed: Feed;
+  #isHurried = false;
+  #rest = new AbortController();
 
-  constructor(parts: ControlParts) {
-    this.parts = parts;
-    this.sources = new Sources(parts);
+  constructor(parts: ControlParts, feed: Feed) {
+    this.#parts = parts;
+    this.#feed = feed;
+  }
+
+  hear(announcement: Announcement): void {
+    this.#feed.hear(announcement);
+    this.#rest.abort();
   }
 
   hurry(): void {
-    for (const rest of this.rests) rest.abort();
+    this.#isHurried = true;
+    this.#rest.abort();
   }
 
-  async run(stopping: AbortSignal): Promise<void> {
-    const lead = async (lost: AbortSignal) => {
-      // Another process may have led meanwhile, and recorded outages of its own.
-      this.sources = new Sources(this.parts);
-      const signal = AbortSignal.any([lost, stopping]);
-      signal.addEventListener('abort', () => this.hurry(), { once: true });
-      // The loops are apart, so that a slow forge does not delay a card's move.
-      await Promise.all([this.repeat(signal, () => this.pollBoard()), this.repeat(signal, () => this.pollForges())]);
-    };
-    while (!stopping.aborted) {
-      await this.parts.leases.hold('poller', lead).catch(this.logFailure);
-      await pause(STANDBY_MS, stopping);
-    }
+  startOver(): void {
+    this.#feed.forgetWebhooks();
+    this.hurry();
   }
 
-  private async repeat(signal: AbortSignal, poll: () => Promise<void>): Promise<void> {
+  async run(signal: AbortSignal): Promise<void> {
+    const { clock, workflow } = this.#parts;
+    signal.addEventListener('abort', () => this.#rest.abort(), { once: true });
+    let pollAt = 0;
     while (!signal.aborted) {
-      const rest = new AbortController();
-      this.rests.add(rest);
-      await Promise.all([
-        poll().catch(this.logFailure),
-        pause(this.parts.workflow.current.settings.pollIntervalMs, rest.signal),
-      ]);
-      this.rests.delete(rest);
+      // The rest begins before the work, so that a request made during the work is not missed.
+      this.#rest = new AbortController();
+      const isHurried = this.#isHurried;
+      this.#isHurried = false;
+      let lookAt = Number.POSITIVE_INFINITY;
+      try {
+        if (isHurried || clock.awake() >= pollAt) {
+          pollAt = clock.awake() + workflow.current.settings.pollIntervalMs;
+          await this.#feed.poll(isHurried);
+        }
+        await this.#feed.look();
+        lookAt = this.#feed.nextLookAt;
+      } catch (error) {
+        logFailure(this.#parts, error);
+      }
+      await pause(Math.max(0, Math.min(pollAt, lookAt) - clock.awake()), this.#rest.signal);
     }
   }
+}
 
-  private readonly report: Report = async (taskId, observation) => {
-    if (await this.parts.store.observe(taskId, observation)) await this.parts.queue.wake(taskId);
-  };
-
-  private pollBoard(): Promise<void> {
-    return this.sources.poll('board', () => pollBoard(this.parts, this.report));
-  }
-
-  private async pollForges(): Promise<void> {
-    const { outside, store, log } = this.parts;
-    const batch = await store.nextToWatch(WATCH_BATCH);
-    for (const repoUrl of new Set(batch.map((pull) => pull.repoUrl))) {
-      const watched = batch.filter((pull) => pull.repoUrl === repoUrl);
-      await this.sources.poll(repoUrl, async () => {
-        const errors = await pollForge(outside.forge(repoUrl), watched, this.report);
-        for (const error of errors)
-          log.warn({ source: repoUrl }, `A pull request could not be read: ${messageOf(error)}`);
-      });
-    }
-  }
-
-  private readonly logFailure = (err: unknown) => this.parts.log.error({ err }, 'The poller failed, and tries again.');
+function logFailure({ log }: ControlParts, err: unknown): void {
+  log.error({ err }, 'The poller failed, and tries again.');
 }

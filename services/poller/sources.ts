@@ -23,21 +23,22 @@ export class Sources {
     this.parts = parts;
   }
 
-  /** `source` is `board`, or a repository's URL. */
-  async poll(source: string, poll: () => Promise<void>): Promise<void> {
+  /** `source` is `board`, or a repository's URL. Returns false if the poll failed, or had to be left out. */
+  async poll(source: string, poll: () => Promise<void>): Promise<boolean> {
     const { clock, log } = this.parts;
     const before = this.troubles.get(source);
-    if (before && clock.now() < before.retryAt) return;
+    if (before && clock.now() < before.retryAt) return false;
     try {
       await poll();
     } catch (error) {
       await this.noteFailure(source, error, before);
-      return;
+      return false;
     }
     await this.parts.store.notePoll(source);
     if (before) log.info({ source }, 'Polling works again.');
     if (before !== null) await this.parts.store.setOutage(source, null);
     this.troubles.set(source, null);
+    return true;
   }
 
   private async noteFailure(source: string, err: unknown, before: Trouble | null | undefined): Promise<void> {

@@ -89,6 +89,6 @@ function stillBlocks({ type, issue }: RelationNode): boolean {
   return type === 'blocks' && issue.archivedAt === null && closedBy(issue.state) === null;
 }
 
-function closedBy(state: { type: string }): Issue['closed'] {
+export function closedBy(state: { type: string }): Issue['closed'] {
   return CLOSED_BY_STATE_TYPE[state.type] ?? null;
 }

@@ -75,6 +75,7 @@ export function peopleOf(workspace) {
     remove(id) {
       const issue = issueWith(id);
       workspace.issues.delete(issue.id);
+      workspace.onEvent('Issue', 'remove', issue);
       for (const comment of workspace.comments.values())
         if (comment.issue === issue) workspace.deleteComment(comment.id);
       for (const other of workspace.issues.values()) {

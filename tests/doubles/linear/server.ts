@@ -6,6 +6,7 @@ import { onTestFinished } from 'vitest';
 import { Endpoint, readRequest } from './endpoint.ts';
 import { OAuthApplication } from './oauth.ts';
 import { peopleOf } from './people.ts';
+import { Webhooks } from './webhooks.ts';
 import { Workspace } from './workspace.ts';
 
 const DEFAULTS = {
@@ -101,6 +102,8 @@ export async function startLinear(options = {}) {
     clientSecret: application.clientSecret,
     /** The application's tokens: `issued`, `valid` and `expireAll()`. */
     tokens: application.tokens,
+    /** Set its `url` to have events delivered there. */
+    webhooks: new Webhooks(workspace),
     ...peopleOf(workspace),
     /** Returns the file's address, which needs the API key. */
     upload(bytes) {

@@ -23,6 +23,8 @@ export class Workspace {
   deletedCommentIds = new Set();
   /** While set, every change is stamped with this time. */
   fixedTime = undefined;
+  /** Is told the type, the action and the record of each change that Linear has a webhook for. */
+  onEvent = () => {};
   #lastStamp = 0;
 
   constructor(options) {
@@ -97,6 +99,7 @@ export class Workspace {
       ...fields,
     });
     this.issues.set(issue.id, issue);
+    this.onEvent('Issue', 'create', issue);
     return issue;
   }
 
@@ -107,17 +110,20 @@ export class Workspace {
     if (issue.updatedAt - issue.createdAt >= this.options.unrecordedMs) {
       issue.history.push(this.record({ toStateId: state?.id ?? null, credit }));
     }
+    this.onEvent('Issue', issue.trashed ? 'remove' : 'update', issue);
   }
 
   addComment(issue, body, fields) {
     const comment = this.record({ issue, body: asStored(body), parentId: null, reactions: [], ...fields });
     this.comments.set(comment.id, comment);
     if (this.options.commentsTouchIssue) issue.updatedAt = comment.createdAt;
+    this.onEvent('Comment', 'create', comment);
     return comment;
   }
 
   changeComment(comment, body) {
     Object.assign(comment, { body: asStored(body), updatedAt: this.stamp() });
+    this.onEvent('Comment', 'update', comment);
   }
 
   /** Its replies go with it. */

@@ -122,7 +122,7 @@ describe('the page', () => {
     ]);
     expect(await open('/assets/page-1a2b.js', {})).toEqual([200, expect.stringContaining('immutable'), 'start();']);
     expect(await open('/icon.svg', {})).toEqual([200, 'no-cache', '<svg/>']);
-    for (const path of ['/assets/gone.js', '/assets/..%2findex.html', '/api/v2/tasks', '/webhooks/linear']) {
+    for (const path of ['/assets/gone.js', '/assets/..%2findex.html', '/api/v2/tasks', '/webhooks/other']) {
       expect(await outcomeOf(app, path, { cookie }), path).toBe('not_found');
     }
     const policy = (await app.request('/', { headers: { cookie } })).headers.get('content-security-policy');

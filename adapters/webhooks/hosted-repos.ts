@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { sameName } from '../../core/issue.ts';
+import type { Topic } from '../../core/ports/webhooks.ts';
+import type { HostedRepo, RemoteTracker } from '../../core/settings.ts';
+import type { PayloadReader, Signing } from './signed-json.ts';
+
+/*
+ * GitHub, Gitea and Forgejo name their events differently, but agree on the fields that say what an event is about.
+ * So a payload is read by which of those it has, and its event's name is not needed.
+ */
+
+export const GITHUB_SIGNING: Signing = { headers: ['X-Hub-Signature-256'], prefix: 'sha256=' };
+export const GITEA_SIGNING: Signing = { headers: ['X-Gitea-Signature', 'X-Forgejo-Signature'], prefix: '' };
+
+/** Any field may be absent, null, or something else in another event. */
+const maybe = <Value>(schema: z.ZodType<Value>) => schema.optional().catch(undefined);
+
+const repository = maybe(z.object({ full_name: z.string() }));
+const onCommit = maybe(z.object({ head_sha: z.string() }));
+const issue = z.object({
+  id: z.number(),
+  node_id: maybe(z.string()),
+  number: z.number(),
+  state: z.string(),
+  /** A comment in a pull request's conversation comes as one on an issue that has this. */
+  pull_request: maybe(z.object({})),
+});
+
+const event = z
+  .object({
+    action: maybe(z.string()),
+    repository,
+    issue: maybe(issue),
+    blocked_issue: maybe(issue),
+    blocked_issue_repo: repository,
+    comment: maybe(z.object({ body: z.string() })),
+    projects_v2_item: maybe(z.object({ content_node_id: z.string(), content_type: z.literal('Issue') })),
+    pull_request: maybe(z.object({ number: z.number() })),
+    check_run: onCommit,
+    check_suite: onCommit,
+    workflow_run: onCommit,
+    /** Of a commit status. */
+    sha: maybe(z.string()),
+    /** Of a push. */
+    before: maybe(z.string()),
+    after: maybe(z.string()),
+  })
+  .partial()
+  .catch({});
+
+type Event = z.infer<typeof event>;
+type IssueTracker = Exclude<RemoteTracker, { kind: 'linear' }>;
+
+/** For a board of issues, or a project. An organisation's webhook also brings other repositories' issues. */
+export function issuesReader(tracker: IssueTracker): PayloadReader {
+  const idOf = ({ id, node_id }: z.infer<typeof issue>) => (tracker.kind === 'gitea' ? id : node_id);
+  const isOurs = (repo: Event['repository']) => tracker.kind === 'github_project' || isRepo(repo, tracker);
+
+  return (payload) => {
+    const parsed = event.parse(payload);
+    const { action, issue, blocked_issue: blocked, projects_v2_item: item } = parsed;
+    const topics: Topic[] = [];
+    if (issue && !issue.pull_request) {
+      if (isOurs(parsed.repository)) topics.push(`issue:${idOf(issue)}`);
+      const isOver = issue.state === 'closed' || action === 'deleted' || action === 'transferred';
+      if (isOver && !parsed.comment) topics.push(`blocker:${idOf(issue)}`);
+    }
+    if (blocked && isOurs(parsed.blocked_issue_repo ?? parsed.repository)) topics.push(`issue:${idOf(blocked)}`);
+    if (item && tracker.kind === 'github_project') topics.push(`issue:${item.content_node_id}`);
+    return { source: 'board', topics, isEcho: isEcho(parsed) };
+  };
+}
+
+/** `source` is the repository's URL. */
+export function forgeReader(source: string, forge: HostedRepo): PayloadReader {
+  return (payload) => {
+    const parsed = event.parse(payload);
+    return { source, topics: isRepo(parsed.repository, forge) ? pullTopics(parsed) : [], isEcho: isEcho(parsed) };
+  };
+}
+
+function pullTopics({ issue, pull_request, check_run, check_suite, workflow_run, sha, before, after }: Event): Topic[] {
+  const pull = pull_request ?? (issue?.pull_request && issue);
+  if (pull) return [`pull:${pull.number}`];
+  const commits = [(check_run ?? check_suite ?? workflow_run)?.head_sha, sha, before, after];
+  return commits.flatMap((commit): Topic[] => (commit ? [`commit:${commit}`] : []));
+}
+
+function isRepo(given: Event['repository'], { repo }: HostedRepo): boolean {
+  return sameName(given?.full_name ?? '', repo);
+}
+
+/** Drover edits its status comment about once a minute for as long as a run lasts. */
+function isEcho({ action, comment }: Event): boolean {
+  return action === 'edited' && /^<!-- drover:/m.test(comment?.body ?? '');
+}
