@@ -1,0 +1,1 @@
+"""Users, their orders and their teams."""

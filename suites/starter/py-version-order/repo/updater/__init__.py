@@ -1,0 +1,1 @@
+"""Chooses the version to update to."""
