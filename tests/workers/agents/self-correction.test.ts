@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { circlingIn, turnsIn } from '../../../workers/agents/builtin/circling.ts';
+import { circlingIn, turnsIn } from '../../../core/run/circling.ts';
 import { ask, bash, call, finish, newsIn, together, write } from '../../e2e/support/model.ts';
 import { FINISHED, inOrder, openTask, TASK } from './task.ts';
 

@@ -1,5 +1,6 @@
 import type { AgentSession } from '../../../core/ports/agent.ts';
 import { entriesOf, type JournalEntry } from '../../../core/run/journal.ts';
+import { uncheckedChanges } from '../../../core/run/unchecked-changes.ts';
 import { clip } from '../../../core/text/markdown.ts';
 import { success, type Tool } from '../tools/tool.ts';
 import { pinnedIn } from './context.ts';
@@ -21,15 +22,11 @@ export function withSelfCheck(tools: readonly Tool[]): Tool[] {
   }));
 }
 
-const isSelfCheck = ({ type, data }: JournalEntry) => type === 'tool_call' && data.selfCheck;
+const isSelfCheck = ({ type, data }: JournalEntry) => type === 'tool_call' && data.selfCheck === true;
 
-/** Changes count from the last check or delivery, since a run may only finish what an earlier one began. */
 function isDue({ spec, entries, runEntries }: AgentSession): boolean {
   if (!spec.agent.selfCheck || spec.purpose === 'plan' || runEntries.some(isSelfCheck)) return false;
-  const settled = entries.findLastIndex(
-    (entry) => isSelfCheck(entry) || (entry.type === 'ended' && entry.data.kind === 'delivered'),
-  );
-  return entriesOf(entries.slice(settled + 1), 'tool_call').some(({ data }) => data.tree);
+  return uncheckedChanges(entries, isSelfCheck).length > 0;
 }
 
 function checklist({ spec, entries }: AgentSession): string {

@@ -1,9 +1,9 @@
 /** A model that gets nowhere is told so, and is stopped if that does not help. */
 
 import type { Halt } from '../../../core/ports/agent.ts';
+import { circlingIn, latestStretch, SYMPTOMS, turnsIn } from '../../../core/run/circling.ts';
 import type { JournalEntry } from '../../../core/run/journal.ts';
 import { failed } from '../../../core/run/outcome.ts';
-import { type Circling, circlingIn, turnsIn } from './circling.ts';
 import { idleReplies, sinceLatestReply } from './conversation.ts';
 import { prompt } from './prompts.ts';
 import type { Thread } from './thread.ts';
@@ -12,12 +12,6 @@ import { truncationWarnings } from './window.ts';
 const IDLE_REPLIES_ALLOWED = 3;
 /** Between two changes to the files. */
 const NUDGES_ALLOWED = 3;
-
-const SYMPTOMS: Record<Circling, string> = {
-  repeating: 'kept making the same call with the same result',
-  alternating: 'kept going round the same few calls with the same results',
-  barren: 'kept spending without changing a file or finding anything new',
-};
 
 const FIX_FOR_IDLE = 'Make sure that this model can call tools.';
 const FIX_FOR_CUT_OFF =
@@ -28,11 +22,6 @@ type Caller = Pick<Thread, 'session' | 'isSubAgent'>;
 export async function keepOnCourse(thread: Thread): Promise<Halt | null> {
   const stretch = latestStretch(thread.ownOf(thread.session.runEntries));
   return (await prodIfIdle(thread, stretch)) ?? nudgeIfCircling(thread, stretch);
-}
-
-/** A message, or work that is sent back, gives the model something new to go on. */
-export function latestStretch(entries: readonly JournalEntry[]): JournalEntry[] {
-  return entries.slice(entries.findLastIndex(({ type }) => type === 'note' || type === 'rejected') + 1);
 }
 
 async function prodIfIdle(thread: Thread, stretch: JournalEntry[]): Promise<Halt | null> {

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { AgentSession, Halt } from '../../../core/ports/agent.ts';
 import type { Clock } from '../../../core/ports/clock.ts';
+import { latestStretch } from '../../../core/run/circling.ts';
 import type { Conclusion, ToolResult } from '../../../core/run/journal.ts';
 import { failed } from '../../../core/run/outcome.ts';
 import { clip } from '../../../core/text/markdown.ts';
-import { latestStretch, nudgeIfCircling } from '../builtin/stalls.ts';
+import { nudgeIfCircling } from '../builtin/stalls.ts';
 import type { OwnCall } from './adapter.ts';
 import { END_OF_TURN } from './recap.ts';
 

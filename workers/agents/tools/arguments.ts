@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { messageOf } from '../../../core/errors.ts';
 import type { ToolResult } from '../../../core/run/journal.ts';
 import { isObject, parametersOf } from './parameters.ts';
-import { type JsonSchema, problem, type Tool } from './tool.ts';
+import { type JsonSchema, malformed, type Tool } from './tool.ts';
 
 const ANY_OBJECT = z.looseObject({});
 const STRING_LITERAL = /"[^"\\]*(?:\\.[^"\\]*)*"?/gs;
@@ -54,10 +54,10 @@ export function parseArguments(tool: Tool, json: string): { input: unknown } | T
   try {
     written = parseJson(json.trim() || '{}');
   } catch (error) {
-    return problem(`The arguments are not valid JSON (${messageOf(error)}). Call ${tool.name} again.`);
+    return malformed(`The arguments are not valid JSON (${messageOf(error)}). Call ${tool.name} again.`);
   }
   const schema = tool.schema instanceof z.ZodType ? tool.schema : ANY_OBJECT;
   const parsed = schema.safeParse(mended(written, parametersOf(tool)));
   if (parsed.success) return { input: parsed.data };
-  return problem(`${z.prettifyError(parsed.error)}\nCall ${tool.name} again with that corrected.`);
+  return malformed(`${z.prettifyError(parsed.error)}\nCall ${tool.name} again with that corrected.`);
 }

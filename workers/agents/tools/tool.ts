@@ -37,3 +37,7 @@ export function success(output: string): ToolResult {
 export function problem(output: string): ToolResult {
   return { output, isError: true };
 }
+
+export function malformed(output: string): ToolResult {
+  return { ...problem(output), isMalformed: true };
+}

@@ -5,7 +5,7 @@ import type { ToolResult } from '../../../core/run/journal.ts';
 import { parseArguments } from './arguments.ts';
 import { parametersOf } from './parameters.ts';
 import { EDITING_TOOLS } from './sets.ts';
-import { problem, type Tool } from './tool.ts';
+import { malformed, problem, type Tool } from './tool.ts';
 
 /** `Bash` is `bash`, and `ApplyPatch` is `apply_patch`, unless that leaves a doubt. */
 function toolNamed(name: string, tools: readonly Tool[]): Tool | undefined {
@@ -50,6 +50,6 @@ export class Toolbox {
       return problem('No file may change until a person approves your plan. Propose it with `finish`.');
     }
     const names = this.definitions.map((definition) => definition.name);
-    return problem(`There is no tool "${name}". Use one of: ${names.join(', ')}.`);
+    return malformed(`There is no tool "${name}". Use one of: ${names.join(', ')}.`);
   }
 }

@@ -1,7 +1,7 @@
 /** Tells from a thread's calls and their results whether it is getting anywhere. */
 
 import { createHash } from 'node:crypto';
-import type { EntryOf, JournalEntry } from '../../../core/run/journal.ts';
+import type { EntryOf, JournalEntry } from './journal.ts';
 
 /** How many rounds of a cycle of one, two and three turns make a loop. */
 const ROUNDS = [4, 3, 3];
@@ -12,6 +12,12 @@ const SLEEPS = /(\b|\\n)sleep [\d$.]/;
 const DURATION = /\d[\d.,]{0,24}\s?(ms|s|secs?|seconds)\b|duration_ms:? [\d.]+|\d\d:\d\d:\d\d(\.\d+)?/g;
 
 export type Circling = 'repeating' | 'alternating' | 'barren';
+
+export const SYMPTOMS: Record<Circling, string> = {
+  repeating: 'kept making the same call with the same result',
+  alternating: 'kept going round the same few calls with the same results',
+  barren: 'kept spending without changing a file or finding anything new',
+};
 
 /** One reply that ran something. */
 export interface Turn {
@@ -36,6 +42,15 @@ function digestOf(key: object, text: () => string): string {
 /** Polling brings the same result again and again, and only the run's limits end it. */
 function isPoll({ data }: EntryOf<'tool_call'>, written: string): boolean {
   return data.name === 'process' ? Boolean(data.process?.isRunning) : data.name === 'bash' && SLEEPS.test(written);
+}
+
+/** A message, or work that is sent back, gives the model something new to go on. */
+export function startsAfresh({ type }: JournalEntry): boolean {
+  return type === 'note' || type === 'rejected';
+}
+
+export function latestStretch(entries: readonly JournalEntry[]): JournalEntry[] {
+  return entries.slice(entries.findLastIndex(startsAfresh) + 1);
 }
 
 export function turnsIn(entries: readonly JournalEntry[]): Turn[] {
