@@ -130,6 +130,14 @@ export class HostMirror implements Mirror {
     return (await this.#repository.answer(['merge-base', objectId(commit), ...others.map(objectId)]))?.trim() ?? null;
   }
 
+  async mergedWith(commit: string, tip: string): Promise<string[]> {
+    const range = `${objectId(commit)}..${objectId(tip)}`;
+    const listing = await this.#repository.output(['rev-list', '--ancestry-path', '--reverse', '--parents', range]);
+    const rows = listing.split('\n').map((row) => row.split(' '));
+    const onTheWay = new Set([commit, ...rows.map(([child]) => child)]);
+    return rows.flatMap(([, ...parents]) => parents.filter((parent) => !onTheWay.has(parent))).slice(0, 50);
+  }
+
   async mergeTree(ours: string, theirs: string): Promise<string | null> {
     const base = await this.mergeBase(ours, [theirs]);
     if (base === null) return null;

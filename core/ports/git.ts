@@ -123,6 +123,8 @@ export interface Mirror {
   isAncestor(ancestor: string, descendant: string): Promise<boolean>;
   /** The newest ancestor of `commit` that any of `others` holds too. */
   mergeBase(commit: string, others: readonly string[]): Promise<string | null>;
+  /** What was merged with `commit` on the way to its descendant `tip`: the other sides of the first 50 merges. */
+  mergedWith(commit: string, tip: string): Promise<string[]>;
   /** Between two commits or trees. */
   changes(from: string, to: string): Promise<FileChange[]>;
   /** The unified diff of one file between two commits. */

@@ -36,6 +36,7 @@ async function runChecks(run: Run, source: Source, sha: string): Promise<CheckRe
   run.log.info({}, `Running the checks on ${shortSha(sha)} in a clean sandbox.`);
   const records = await checkFrom(run, source, sha, await startFor(run, source, sha));
   await run.recorder.record(...records.map((data) => ({ type: 'check', data }) as const));
+  await run.recorder.report();
   return records;
 }
 

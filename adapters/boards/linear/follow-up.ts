@@ -8,7 +8,7 @@ const TEAM = 'id key states(first: 100) { nodes { id name type } }';
 
 const PLACE = `
   query FollowUpPlace($originId: String!, $filed: IssueFilter!) {
-    origin: issue(id: $originId) { project { id } team { ${TEAM} } }
+    origin: issue(id: $originId) { project { id } labels(first: 50) { nodes { id name } } team { ${TEAM} } }
     filed: issues(filter: $filed, first: 1, includeArchived: true) { nodes { ...IssueFields } }
   }
   ${ISSUE_FRAGMENT}`;
@@ -32,14 +32,14 @@ interface Team {
 }
 
 interface Place {
-  origin: { project: { id: string } | null; team: Team };
+  origin: { project: { id: string } | null; labels: { nodes: { id: string; name: string }[] }; team: Team };
   filed: { nodes: IssueNode[] };
 }
 
 /** It gets the team and the project of its origin. As a sub-issue, a team's settings could close it with its parent. */
 export async function fileFollowUp(
   api: LinearApi,
-  { originId, ...fields }: Fields & { originId: string },
+  { originId, labels = [], ...fields }: Fields & { originId: string; labels?: string[] },
   columns: Columns,
 ): Promise<Issue> {
   const { data } = await api.request<Place>(PLACE, { originId, filed: { id: { eq: fields.id } } });
@@ -47,7 +47,8 @@ export async function fileFollowUp(
   if (filed) return toIssue(api, filed);
 
   const { project, team } = data.origin;
-  return fileIdle(api, { ...fields, projectId: project?.id }, team, columns);
+  const labelIds = data.origin.labels.nodes.flatMap(({ id, name }) => (labels.includes(name) ? id : []));
+  return fileIdle(api, { ...fields, projectId: project?.id, ...(labelIds.length > 0 && { labelIds }) }, team, columns);
 }
 
 /** It gets all that it needs to be on the board. Of a project's teams, it goes to one that has the ready column. */
@@ -64,7 +65,7 @@ export async function fileInScope(api: LinearApi, fields: Fields, scope: Scope, 
 
 async function fileIdle(
   api: LinearApi,
-  fields: Fields & { projectId?: string; assigneeId?: string },
+  fields: Fields & { projectId?: string; assigneeId?: string; labelIds?: string[] },
   team: Team,
   columns: Columns,
 ): Promise<Issue> {

@@ -149,7 +149,7 @@ export class LinearBoard implements RemoteBoard {
   ensureFollowUp(
     issueId: string,
     key: string,
-    fields: Pick<Issue, 'title' | 'description'>,
+    fields: Pick<Issue, 'title' | 'description'> & Partial<Pick<Issue, 'labels'>>,
     columns: Columns,
   ): Promise<Issue> {
     return fileFollowUp(this.#api, { ...fields, id: ownId('issue', issueId, key), originId: issueId }, columns);

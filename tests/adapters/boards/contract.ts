@@ -70,8 +70,8 @@ export function boardContract(startDriver) {
     ready,
     backlog,
   }) => {
-    const { id } = await person.create({ title: 'Origin', column: ready });
-    const fields = { title: 'Later', description: AWKWARD_TEXT };
+    const { id } = await person.create({ title: 'Origin', column: ready, labels: ['api', 'bug'] });
+    const fields = { title: 'Later', description: AWKWARD_TEXT, labels: ['api'] };
     const filed = await open().ensureFollowUp(id, 'a', fields, { ready });
     expect(filed).toMatchObject({ ...fields, column: backlog });
 

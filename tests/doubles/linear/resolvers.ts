@@ -71,15 +71,22 @@ export function rootOf(workspace, viewer) {
       return { issue: issueView(issue) };
     }),
 
-    issueCreate: mutation(['id', 'teamId', 'stateId', 'projectId', 'assigneeId', 'title', 'description'], (input) => {
-      const { id, teamId, stateId, projectId, assigneeId, ...text } = input;
-      checkNewId('Issue', id, workspace.issues.has(id));
-      const state = workspace.states.find((each) => each.id === stateId) ?? fail(notFound('WorkflowState'));
-      if (state.team.id !== teamId) throw invalidInput('The state belongs to another team');
-      const project = workspace.projects.find((each) => each.id === projectId) ?? null;
-      const assignee = workspace.users.find((each) => each.id === assigneeId) ?? null;
-      return { issue: issueView(workspace.addIssue(state, asViewer(), { id, project, assignee, ...text })) };
-    }),
+    issueCreate: mutation(
+      ['id', 'teamId', 'stateId', 'projectId', 'assigneeId', 'labelIds', 'title', 'description'],
+      (input) => {
+        const { id, teamId, stateId, projectId, assigneeId, labelIds = [], ...text } = input;
+        checkNewId('Issue', id, workspace.issues.has(id));
+        const state = workspace.states.find((each) => each.id === stateId) ?? fail(notFound('WorkflowState'));
+        if (state.team.id !== teamId) throw invalidInput('The state belongs to another team');
+        const project = workspace.projects.find((each) => each.id === projectId) ?? null;
+        const assignee = workspace.users.find((each) => each.id === assigneeId) ?? null;
+        const known = [...workspace.issues.values()].flatMap((issue) => issue.labels);
+        const labels = labelIds.map(
+          (labelId) => known.find((each) => each.id === labelId) ?? fail(notFound('IssueLabel')),
+        );
+        return { issue: issueView(workspace.addIssue(state, asViewer(), { id, project, assignee, labels, ...text })) };
+      },
+    ),
 
     workflowStateCreate: mutation(['id', 'teamId', 'name', 'type', 'color'], ({ id, teamId, name, type }) => {
       checkNewId('WorkflowState', id, false);
