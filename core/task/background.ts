@@ -7,7 +7,9 @@ import { imageAddresses, paragraphs } from '../text/markdown.ts';
 import { IMAGES_NOTE, relativesNote } from '../text/notes.ts';
 import { briefOf, type Draft, digest } from './draft.ts';
 import { LONGEST_TEXT, MOST_IMAGES } from './limits.ts';
+import { screen } from './screen.ts';
 import type { Task, TaskRecord } from './task.ts';
+import { withheldOf } from './withheld.ts';
 
 function newImagesIn(texts: readonly string[], task: Task | null): string[] {
   const known = task?.heard.images ?? [];
@@ -20,10 +22,12 @@ export function mustKnowRelatives({ task, issue }: TaskRecord): boolean {
 }
 
 /** The addresses of the images in all that the next decision will pass on to the agent. */
-export function imagesToFetch({ task, issue, incoming }: TaskRecord, { permissions }: Settings): string[] {
+export function imagesToFetch(record: TaskRecord, settings: Settings): string[] {
+  const { task, incoming } = record;
+  const { issue } = screen(record, settings);
   if (issue.isDirect) return [];
   const comments = incoming.flatMap((each) =>
-    each.source === 'issue' && isAllowed(each.comment.author, permissions.people) ? each.comment.body : [],
+    each.source === 'issue' && isAllowed(each.comment.author, settings.permissions.people) ? each.comment.body : [],
   );
   return newImagesIn([...(briefOf(issue) === task?.brief ? [] : [issue.description]), ...comments], task);
 }
@@ -47,5 +51,10 @@ export function tellBackground(draft: Draft): void {
   const { relatives = [], issue } = draft.facts;
   const note = illustrated(draft, IMAGES_NOTE, issue.description);
   if (note.images || note.text !== IMAGES_NOTE) draft.tell(note);
-  if (relatives.length > 0) draft.tell({ from: 'drover', text: relativesNote(relatives) });
+  // Nobody has vouched for a linked issue, and its author can rewrite it at any time.
+  const { people } = draft.settings.permissions;
+  const trusted = relatives.filter(({ writers = [] }) => writers.every((writer) => isAllowed(writer, people)));
+  const others = relatives.filter((relative) => !trusted.includes(relative));
+  if (trusted.length > 0) draft.tell({ from: 'drover', text: relativesNote(trusted) });
+  if (others.length > 0) withheldOf(draft.task).relatives = others.map(({ identifier }) => identifier);
 }

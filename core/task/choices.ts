@@ -41,7 +41,23 @@ export function chooseAgent(task: Task, issue: Issue, settings: Settings): Agent
   return { ...agent, model: key };
 }
 
-export function chooseRepo(issue: Issue, repos: readonly RepoSettings[]): RepoSettings {
+/** The entries for the repository that the issue belongs to, or all of them if it belongs to none. */
+function reposOf({ repository }: Issue, repos: readonly RepoSettings[]): readonly RepoSettings[] {
+  if (repository === undefined) return repos;
+  const nameOf = ({ forge, url }: RepoSettings) =>
+    forge.kind === 'local' ? (/([^/:]+\/[^/]+?)(?:\.git)?\/?$/.exec(url)?.[1] ?? '') : forge.repo;
+  const matching = repos.filter((repo) => sameName(nameOf(repo), repository));
+  if (matching.length > 0) return matching;
+  throw new Refusal(
+    `The issue belongs to ${repository}, which the workflow does not list.`,
+    'Add that repository to `repos`.',
+  );
+}
+
+export function chooseRepo(issue: Issue, listed: readonly RepoSettings[]): RepoSettings {
+  const repos = reposOf(issue, listed);
+  const [only, ...others] = repos;
+  if (issue.repository !== undefined && only && others.length === 0) return only;
   const claiming = repos.filter((repo) => repo.labels.some((label) => hasLabels(issue, [label])));
   const [repo, rival] = claiming.length > 0 ? claiming : repos.filter(({ labels }) => labels.length === 0);
   if (repo && !rival) return repo;

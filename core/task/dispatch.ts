@@ -4,7 +4,7 @@ import type { RunSpec } from '../run/spec.ts';
 import type { RepoSettings } from '../settings.ts';
 import { branchName } from '../text/branch-name.ts';
 import { plural } from '../text/format.ts';
-import { budgetNotice } from '../text/notices.ts';
+import { budgetNotice, unvouchedNotice } from '../text/notices.ts';
 import { chooseAgent, chooseRepo, limitsOf, mustPlanFirst } from './choices.ts';
 import { type Draft, digest } from './draft.ts';
 import { LONGEST_TEXT } from './limits.ts';
@@ -36,6 +36,12 @@ function resumeIfAffordable(draft: Draft): void {
 
 function admit(draft: Draft, state: Extract<State, { phase: 'queued' }>): void {
   const { task, facts } = draft;
+  const { admitted, writer } = draft.screening;
+  if (writer !== undefined && !admitted) {
+    draft.enter({ phase: 'stopped', reason: 'unvouched' });
+    draft.alert('The issue was edited after it was made ready.', unvouchedNotice(writer));
+    return;
+  }
   // Blockers hold work that has not reached a pull request. They do not hold up answers to its review.
   if (facts.issue.blockers.length > 0 && !openPull(task)) {
     draft.enter({ ...state, hold: { kind: 'blocked', by: facts.issue.blockers.map(({ identifier }) => identifier) } });

@@ -6,6 +6,7 @@ import { isGrantOfAction } from '../run/permissions.ts';
 import type { RunSpec } from '../run/spec.ts';
 import type { Settings, Workflow } from '../settings.ts';
 import type { Effect, PullChange } from './effect.ts';
+import { type Screening, screen } from './screen.ts';
 import { type Cause, newTask, type Position, type State, type Task, type TaskRecord } from './task.ts';
 
 export interface Facts extends TaskRecord {
@@ -52,14 +53,17 @@ export function markOf({ redis, tracker }: Settings): string {
 
 /** A decision in the making. It changes only its own copy of the task. */
 export class Draft {
+  /** Its `issue` is the screened one, so no part of a decision can pass on a stranger's edit. */
   readonly facts: Facts;
+  readonly screening: Screening;
   readonly settings: Settings;
   readonly task: Task;
   readonly decision: Decision;
 
   constructor(facts: Facts) {
-    this.facts = facts;
     this.settings = facts.workflow.settings;
+    this.screening = screen(facts, this.settings);
+    this.facts = { ...facts, issue: this.screening.issue };
     this.task = facts.task ? structuredClone(facts.task) : newTask(markOf(this.settings));
     this.decision = {
       task: this.task,

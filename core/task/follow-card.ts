@@ -1,7 +1,8 @@
-import { isAllowed } from '../issue.ts';
+import { isAllowed, movedAt, type Person } from '../issue.ts';
 import { NOTHING_TO_MERGE_NOTICE, notAllowedNotice } from '../text/notices.ts';
 import type { Draft } from './draft.ts';
-import { isCommanding, newPosition } from './position.ts';
+import { entryOf, isCommanding, isOwnMove, newPosition, wasRefused } from './position.ts';
+import { strangerAmong } from './screen.ts';
 import { isLive, openPull, type Position } from './task.ts';
 import { cancel, finish, refuseUnseenHead, start } from './transitions.ts';
 
@@ -11,9 +12,8 @@ export function followCard(draft: Draft): void {
   const position = newPosition(facts, task, draft.settings.tracker);
   if (position === null) return;
   draft.accountForCard(position, facts.issue.updatedAt);
-
-  // Drover's own move has landed, though its reply was lost.
-  if (task.effects.some((effect) => effect.kind === 'column' && effect.role === position)) return;
+  if (facts.issue.provenance) task.card.entry = entryOf(facts.issue);
+  if (isOwnMove(task, position)) return;
 
   // Whoever takes the card out of merging, and wherever to, calls the merge off.
   if (task.state.phase === 'merging') {
@@ -29,13 +29,17 @@ export function followCard(draft: Draft): void {
 
 function obeyMove(draft: Draft, position: Position): void {
   const { task } = draft;
-  if (position === 'done') finish(draft);
-  else if (position === 'canceled') cancel(draft);
-  else if (position === 'unmapped') {
+  const intruder = intruderOf(draft);
+  if (position === 'unmapped') {
     if (isLive(task)) draft.enter({ phase: 'stopped', reason: 'card_moved' });
-  } else if (!moverIsAllowed(draft)) {
-    if (task.runs.length === 0) draft.enter({ phase: 'stopped', reason: 'not_allowed' });
-    draft.comment(notAllowedNotice(draft.facts.mover));
+  } else if (position === 'done' || position === 'canceled') {
+    // Whoever files an issue can close it. That may save the money, but must not throw the work away.
+    if (draft.facts.issue.provenance && intruder?.by?.standing === 'outsider') {
+      if (isLive(task)) draft.enter({ phase: 'stopped', reason: 'withdrawn' });
+    } else if (position === 'done') finish(draft);
+    else cancel(draft);
+  } else if (intruder) {
+    refuseMove(draft, intruder.by);
   } else if (position === 'ready') {
     task.exchange.count = 0;
     start(draft);
@@ -44,9 +48,19 @@ function obeyMove(draft: Draft, position: Position): void {
   }
 }
 
-function moverIsAllowed({ facts, settings }: Draft): boolean {
+/** Who had a hand in the move and may not start work. On a board with no provenance, only members can move cards. */
+function intruderOf({ facts: { issue, mover }, settings }: Draft): { by: Person | null } | undefined {
   const { people } = settings.permissions;
-  return people.length === 0 || facts.issue.isDirect || (facts.mover !== null && isAllowed(facts.mover, people));
+  if (issue.provenance) return strangerAmong(issue.provenance.moves, people);
+  return people.length === 0 || issue.isDirect || isAllowed(mover, people) ? undefined : { by: mover };
+}
+
+function refuseMove(draft: Draft, mover: Person | null): void {
+  const { task, facts, settings } = draft;
+  // A stranger who keeps closing and reopening an issue must not be able to make Drover post without end.
+  const isRepeat = facts.issue.provenance !== undefined && wasRefused(task);
+  if (task.runs.length === 0 || isRepeat) draft.enter({ phase: 'stopped', reason: 'not_allowed' });
+  if (!isRepeat) draft.comment(notAllowedNotice(mover, settings.permissions.people));
 }
 
 function requestMerge(draft: Draft): void {
@@ -62,8 +76,7 @@ function requestMerge(draft: Draft): void {
     return;
   }
   // A head that Drover learnt of only after the move is one that the person may not have seen.
-  const movedAt = facts.issue.updatedAt - (task.card.clockLead ?? 0);
-  if (pull.headSince > movedAt) {
+  if (pull.headSince > movedAt(facts.issue) - (task.card.clockLead ?? 0)) {
     refuseUnseenHead(draft);
     return;
   }

@@ -1,6 +1,6 @@
 import { isAllowed, type Person } from '../issue.ts';
 import { readComment } from '../text/commands.ts';
-import { clip } from '../text/markdown.ts';
+import { clip, paragraphs } from '../text/markdown.ts';
 import { commentNote, editNote, feedbackNote } from '../text/notes.ts';
 import { breakerNotice, longCommentNotice, longThreadNotice, UNKNOWN_COMMAND_NOTICE } from '../text/notices.ts';
 import { illustrated, tellBackground } from './background.ts';
@@ -9,6 +9,7 @@ import { LONGEST_TEXT, LONGEST_THREAD } from './limits.ts';
 import { obey } from './obey.ts';
 import { type Incoming, isLive, isNew } from './task.ts';
 import { start } from './transitions.ts';
+import { admitQuoted, withheldOf, withhold } from './withheld.ts';
 
 /** This many comments in a row, each within `PROMPT_MS` of one of Drover's, are taken for another program. */
 const EXCHANGE_LIMIT = 8;
@@ -16,6 +17,7 @@ const PROMPT_MS = 2 * 60_000;
 
 /** A comment or a review, in the terms that matter for steering. */
 interface Remark {
+  id: string;
   author: Person;
   body: string;
   note: string;
@@ -93,14 +95,18 @@ export function hear(draft: Draft, incoming: Incoming): void {
   }
   const onPull = incoming.source === 'pull_request';
   const remark = remarkOf(incoming, draft.facts.pull?.state === 'open');
-  if (!isAllowed(remark.author, draft.settings.permissions.people)) return;
+  const inlineBodies = onPull && incoming.feedback.kind === 'review' ? incoming.feedback.comments : [];
+  const allWords = paragraphs(remark.body, ...inlineBodies.map(({ body }) => body));
+  if (!isAllowed(remark.author, draft.settings.permissions.people)) {
+    if (remark.author.standing !== 'bot') withhold(task, `${incoming.source} ${remark.id}`, allWords);
+    return;
+  }
   const answer = (text: string) => (onPull ? draft.reply(null, text) : draft.comment(text));
   if (remark.body.length > LONGEST_TEXT) {
     if (!breakerIsOpen(draft)) answer(longCommentNotice(LONGEST_TEXT));
     return;
   }
 
-  const inlineBodies = onPull && incoming.feedback.kind === 'review' ? incoming.feedback.comments : [];
   const reading = readComment(remark.body);
   const mentions = reading.mentionsDrover || inlineBodies.some(({ body }) => readComment(body).mentionsDrover);
   const isRequest = mentions || remark.weight === 'request';
@@ -108,6 +114,7 @@ export function hear(draft: Draft, incoming: Incoming): void {
   const isBareRequest = onPull && isRequest && remark.body.trim() === '';
   const hasWords = !isCommandOnly || isBareRequest;
   const note = hasWords || reading.hasUnknownCommand ? passOn(draft, remark) : null;
+  if (note !== null) admitQuoted(task, allWords);
 
   // The thread from before the first start is context. It needs no answer, and only its settings still apply.
   if (isNew(task)) {
@@ -141,8 +148,13 @@ export function hear(draft: Draft, incoming: Incoming): void {
 export function hearEdits(draft: Draft): void {
   const { task } = draft;
   const { issue } = draft.facts;
+  if (issue.updatedAt < task.card.updatedAt) return;
+  const { admitted, writer } = draft.screening;
+  if (admitted) task.admitted = admitted;
+  if (writer !== task.withheld?.writer) withheldOf(task).writer = writer;
+
   const brief = briefOf(issue);
-  if (brief === task.brief || issue.updatedAt < task.card.updatedAt) return;
+  if (brief === task.brief) return;
   task.brief = brief;
   if (task.runs.length === 0) {
     tellBackground(draft);

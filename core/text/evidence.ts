@@ -60,6 +60,7 @@ export function evidenceSection(work: Work, issue: Issue, usage: Usage, mark: st
     first && inertQuote(first.text, SUMMARY_LENGTH),
     ...rounds.map(({ sha, text }) => `Then, in ${sha}:\n\n${inertQuote(text, ROUND_LENGTH)}`),
     `Issue: ${link} ${inertLine(issue.title)}`,
+    issue.closesByKeyword && `Closes ${issue.url}`,
     verdict(work),
     cautionList(work.pushed?.cautions),
     // Work always costs something, so a count of nothing is one that was lost.

@@ -28,6 +28,19 @@ export function imageAddresses(markdown: string): string[] {
   return addresses;
 }
 
+/** An HTML comment, a link definition that leads nowhere, which serves as a comment, or Unicode's invisible tags. */
+const HIDDEN = /<!--[\s\S]*?(?:-->|$)|(?<=^|\n) {0,3}\[[^\]\n]+\]:\s*(?:#|<>)\s[^\n]*|[\u{e0000}-\u{e007f}]+/gu;
+
+/** Takes out the usual ways of writing what a reader of the rendered text does not see. In code, markup shows. */
+export function withoutHidden(markdown: string): string {
+  if (markdown.search(HIDDEN) < 0) return markdown;
+  let code = '';
+  walkTokens(blocksOf(markdown), (token) => {
+    if (token.type === 'code' || token.type === 'codespan') code += `${token.text}\0`;
+  });
+  return markdown.replace(HIDDEN, (hidden) => (!/\p{Cf}/u.test(hidden) && code.includes(hidden) ? hidden : ''));
+}
+
 export function codeSpan(text: string): string {
   const line = withoutMarkers(text).replace(/\s*[\r\n]\s*/g, ' ');
   const ticks = '`'.repeat(longestRunOfBackticks(line) + 1);

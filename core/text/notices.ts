@@ -186,11 +186,27 @@ export function breakerNotice(limit: number, ready: string): string {
   );
 }
 
-export function notAllowedNotice(mover: Person | null): string {
+export function notAllowedNotice(mover: Person | null, people: readonly string[]): string {
+  if (people.length === 0) {
+    const why = mover
+      ? `It came from ${inertLine(mover.name)}, and only people who can write to the repository may start or merge work.`
+      : 'The board does not say who made it.';
+    return paragraphs(
+      `**Drover did not act on this move.** ${why}`,
+      'Someone with write access can read the issue and then move the card again, or comment `@drover retry`.',
+    );
+  }
   const who = mover ? `${inertLine(mover.name)} is not in` : 'The board does not say who moved it, so it fails';
   return paragraphs(
     `**Drover did not act on this move.** ${who} \`permissions.people\`.`,
     'Someone on that list can move the card again, or comment `@drover retry`.',
+  );
+}
+
+export function unvouchedNotice(writer: string): string {
+  return paragraphs(
+    `**Drover has not started.** The title or the description has writing by ${inertLine(writer)}, who may not steer work, that came too late for the move to vouch for it.`,
+    'Read the issue as it is now. If the agent should work from that, comment `@drover retry`.',
   );
 }
 

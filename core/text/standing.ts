@@ -26,7 +26,9 @@ const STOPS: Record<StopReason, string> = {
   not_started: 'It has not been started.',
   command: 'A person stopped it.',
   card_moved: "The card left Drover's columns or scope, or lost a required label.",
-  not_allowed: 'The card was moved by someone who is not in `permissions.people`.',
+  not_allowed: 'The card was moved by someone who may not start work.',
+  unvouched: 'Someone who may not steer work edited the issue after it was made ready. Read it again first.',
+  withdrawn: 'The issue was closed by someone who may not steer work.',
   nothing_to_merge: 'A merge was asked for, but there is no open pull request.',
 };
 

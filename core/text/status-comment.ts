@@ -2,6 +2,7 @@ import { type PlanStep, verificationOf } from '../run/outcome.ts';
 import type { Settings } from '../settings.ts';
 import { limitsOf } from '../task/choices.ts';
 import type { Phase, Task, TaskRecord } from '../task/task.ts';
+import { MOST_WITHHELD } from '../task/withheld.ts';
 import { count, dollars, plural, shortSha, utcMinute } from './format.ts';
 import { codeBlock, codeSpan, inertLine, paragraphs } from './markdown.ts';
 import { standingOf } from './standing.ts';
@@ -18,6 +19,9 @@ const PHASES: Record<Phase, string> = {
 };
 
 const VERIFICATIONS = { passed: 'checks passed', failed: 'checks failed', not_run: 'not verified' };
+
+/** Later ones wait to be counted as figures do, so that a flood of them does not use up Drover's writes. */
+const PROMPTLY_COUNTED = 5;
 
 type Subject = TaskRecord & { task: Task };
 
@@ -45,6 +49,24 @@ function refusals({ refusedHosts }: Task, { permissions }: Settings): string | n
   );
 }
 
+function withheldLine({ withheld, admitted, state }: Task, { tracker }: Settings): string | null {
+  if (!withheld || state.phase === 'done' || state.phase === 'canceled') return null;
+  const { comments, writer, relatives = [] } = withheld;
+  // Where nothing was admitted, that is why it has not started, and the first line says so.
+  const hasEdit = writer !== undefined && admitted !== undefined;
+  const items = [
+    comments.length > 0 &&
+      `${plural(comments.length, 'comment')}${comments.length === MOST_WITHHELD ? ' or more' : ''}`,
+    hasEdit && `an edit of this issue by ${inertLine(writer)}`,
+    relatives.length > 0 && `the text of ${inertLine(relatives.join(', '))}`,
+  ].filter(Boolean);
+  if (items.length === 0) return null;
+  const forEdit = hasEdit
+    ? ` Moving the card to ${tracker.columns.ready} again admits the issue as it then reads.`
+    : '';
+  return `**Withheld:** ${items.join('; ')}. The agent reads nothing from people who may not steer it. To admit their words, quote them in a comment.${forEdit}`;
+}
+
 function costLine({ task, usage }: Subject, settings: Settings): string {
   const limits = limitsOf(task, settings);
   const tokens = usage.inputTokens + usage.outputTokens;
@@ -66,9 +88,11 @@ export function statusComment(subject: Subject, settings: Settings) {
     refusals(task, settings),
     ...((task.run && subject.progress?.warnings) || []).map((text) => `**Warning:** ${inertLine(text)}`),
   );
+  const { comments = [], writer } = task.withheld ?? {};
+  const withheld = withheldLine(task, settings);
   return {
-    headline: [headline, task.overrides, task.run?.id],
+    headline: [headline, task.overrides, task.run?.id, Math.min(comments.length, PROMPTLY_COUNTED), writer],
     text: (now: number) =>
-      paragraphs(headline, costLine(subject, settings), `**Next:** ${next}`, `*As of ${utcMinute(now)}*`),
+      paragraphs(headline, withheld, costLine(subject, settings), `**Next:** ${next}`, `*As of ${utcMinute(now)}*`),
   };
 }

@@ -7,7 +7,7 @@ import { closing, type Deed, type History, type IssueEvent, isReturn, labelling,
 export const OPEN = 'open';
 /** The column of a closed issue, where the workflow has no other name for it. */
 export const CLOSED = 'closed';
-/** The label that keeps an issue which Drover files out of `open`, where that column has a role. */
+/** The label that keeps an issue which Drover files out of `open`, where nothing else would. */
 export const PROPOSED = 'proposed by drover';
 
 export interface LabelledIssue<Who> extends Pick<Issue, 'labels' | 'closed'> {
@@ -36,7 +36,8 @@ export class LabelColumns {
 
   constructor({ columns, requiredLabels }: { columns: Columns; requiredLabels: readonly string[] }) {
     const { done: _, canceled: __, ...unfinished } = columns;
-    const names = [...Object.values(unfinished), ...(hasRole(OPEN, columns) ? [PROPOSED] : [])];
+    const mustPropose = hasRole(OPEN, columns) && requiredLabels.length === 0;
+    const names = [...Object.values(unfinished), ...(mustPropose ? [PROPOSED] : [])];
     this.labels = names.filter((name, at) => !sameName(name, OPEN) && names.findIndex(isNamed(name)) === at);
     this.#columns = columns;
     this.#requiredLabels = requiredLabels;
@@ -87,9 +88,12 @@ export class LabelColumns {
     return moves.size > 0 ? [...moves] : [{ by: author, at: createdAt }];
   }
 
-  /** The labels of a new issue that must start nothing under these `columns`. */
-  parking(columns: Columns = this.#columns): string[] {
-    return hasRole(OPEN, columns) ? [PROPOSED] : [];
+  /** The labels of a new issue that must start nothing under these `columns`, with as many of `wanted` as can be. */
+  parking(columns: Columns = this.#columns, wanted: readonly string[] = []): string[] {
+    const labels = wanted.filter((label) => !this.#isColumn(label));
+    if (!hasRole(OPEN, columns)) return labels;
+    if (this.#requiredLabels.length === 0) return [...labels, PROPOSED];
+    return labels.filter((label) => !this.#requiredLabels.some(isNamed(label)));
   }
 
   /**
