@@ -52,7 +52,7 @@ export class Adapters implements Outside {
    */
   async vet({ tracker, repos, notifyUrl, delivery }: Settings, secrets: Secrets): Promise<void> {
     if (notifyUrl) secrets.require(notifyUrl);
-    const connect = async (service: Board | Forge, isVital: boolean) => {
+    const connect = async (service: Pick<Forge, 'connect'>, isVital: boolean) => {
       try {
         await service.connect();
       } catch (error) {
@@ -61,9 +61,17 @@ export class Adapters implements Outside {
         else throw error;
       }
     };
-    await connect(this.boardFor(tracker, secrets), true);
+    await connect({ connect: () => this.prepareBoard(this.boardFor(tracker, secrets)) }, true);
     await Promise.all(repos.map(async (repo) => connect(this.forgeFor(repo, secrets), repo.forge.kind !== 'local')));
     if (!delivery.signingKey) await Promise.all(repos.map((repo) => this.warnOfSignatures(repo, secrets)));
+  }
+
+  private async prepareBoard(board: Board): Promise<void> {
+    await board.connect();
+    for (const name of (await board.missingColumns?.()) ?? []) {
+      await board.createColumn?.(name);
+      this.base.log.info({}, `Created the column "${name}".`);
+    }
   }
 
   private async warnOfSignatures(repo: RepoSettings, secrets: Secrets): Promise<void> {

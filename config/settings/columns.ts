@@ -23,12 +23,11 @@ export function builtInColumns(written: WrittenColumns, findings: Findings): Col
   return columns;
 }
 
-/** `usual` are the roles that it would be a surprise to go without. */
-export function remoteColumns(written: WrittenColumns, usual: readonly Role[], findings: Findings): Columns {
+export function remoteColumns(written: WrittenColumns, findings: Findings): Columns {
   if (written.ready === undefined) {
     findings.missing(columnKey('ready'), 'Name the column that starts work: "columns: { ready: Todo }".');
   }
-  for (const role of usual) {
+  for (const role of ['working', 'review', 'done'] as const) {
     if (written[role] !== undefined || findings.isInDoubt(columnKey(role))) continue;
     const example = `${role}: ${BUILT_IN_COLUMNS[role]}`;
     findings.advise(columnKey(role), `No card is moved to this column until it is named, as in "${example}".`);

@@ -1,4 +1,4 @@
-import { BUILT_IN_COLUMNS, type Role } from '../../core/issue.ts';
+import { BUILT_IN_COLUMNS } from '../../core/issue.ts';
 import type { LinearSignIn, RemoteTracker, TrackerSettings } from '../../core/settings.ts';
 import type { Findings } from '../findings.ts';
 import type { Written } from '../schema.ts';
@@ -26,11 +26,14 @@ export function trackerSettings(tracker: WrittenTracker, context: Context): Trac
   if (kind !== 'local') {
     warnOfOthersKeys(kind, provider, findings);
     // Where columns are labels, closing an issue finishes it.
-    const usual: Role[] = kind === 'github' || kind === 'gitea' ? ['working', 'review'] : ['working', 'review', 'done'];
+    const columns =
+      kind === 'github' || kind === 'gitea'
+        ? { ...tracker.columns, done: tracker.columns.done ?? 'closed' }
+        : tracker.columns;
     return {
       ...remoteTracker(kind, provider, context),
       ...webhooks(provider, PROVIDER, context),
-      columns: remoteColumns(tracker.columns, usual, findings),
+      columns: remoteColumns(columns, findings),
       requiredLabels,
     };
   }

@@ -1,3 +1,4 @@
+import { movedAt } from '../issue.ts';
 import { dispatch } from './dispatch.ts';
 import { type Decision, Draft, type Facts } from './draft.ts';
 import { followCard } from './follow-card.ts';
@@ -16,7 +17,7 @@ import { type Incoming, isNew } from './task.ts';
 export function decide(facts: Facts): Decision {
   const draft = new Draft(facts);
   if (facts.remains && isNew(draft.task)) recover(draft, facts.remains);
-  const [saidBeforeMove, saidAfterMove] = splitAt(facts.issue.updatedAt, facts.incoming.slice(draft.decision.heard));
+  const [saidBeforeMove, saidAfterMove] = splitAt(movedAt(facts.issue), facts.incoming.slice(draft.decision.heard));
   followRun(draft);
   for (const incoming of saidBeforeMove) hear(draft, incoming);
   followCard(draft);

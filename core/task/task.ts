@@ -26,7 +26,8 @@ export type Wait =
   | { kind: 'records_lost' }
   | { kind: 'failure'; failure: Omit<Failure, 'output'> };
 
-export type StopReason = 'not_started' | 'command' | 'card_moved' | 'not_allowed' | 'nothing_to_merge';
+export type StopReason =
+  'not_started' | 'command' | 'card_moved' | 'not_allowed' | 'unvouched' | 'withdrawn' | 'nothing_to_merge';
 
 export type State =
   /** With no hold, its run waits for a slot. `need` is the budget that it must find room for. */
@@ -75,6 +76,21 @@ export interface ActiveRun {
   outageTold: boolean;
 }
 
+/** The title and description that the agent may read. Strangers' edits from `vouchedAt` on are not in them. */
+export interface Admitted extends Pick<Issue, 'title' | 'description'> {
+  vouchedAt: number;
+}
+
+/** What the agent was not given, because it came from people who may not steer. */
+export interface Withheld {
+  /** `gist` is enough of the comment to know a quotation of it. */
+  comments: { id: string; gist: string }[];
+  /** Whose writing in the title or the description. */
+  writer?: string;
+  /** Identifiers of linked issues. */
+  relatives?: string[];
+}
+
 /** Drover's record of one issue. Only `decide` and `settle` change it. */
 export interface Task {
   state: State;
@@ -86,7 +102,12 @@ export interface Task {
     placed: Role | null;
     /** How far the board's clock is ahead of Drover's, at least. */
     clockLead: number | null;
+    /** The `entryOf` the move that Drover last judged. */
+    entry?: string;
   };
+  /** Only on a board that gives provenance. */
+  admitted?: Admitted;
+  withheld?: Withheld;
   /** A digest of the title and description that the agent knows. */
   brief: string;
   runs: string[];

@@ -52,7 +52,11 @@ async function moveCard(role: Role, context: EffectContext): Promise<EffectResul
   if (!issue || !column) return DONE;
 
   const position = positionOf(issue, tracker);
-  if (position === role) return { kind: 'moved', issue };
+  if (position === role) {
+    // The move may have landed only in part, or have been made by something that leaves old labels on.
+    await board.ensureColumn(issueId, issue.column, issue.column);
+    return { kind: 'moved', issue };
+  }
   if (position !== task.card.position && isCommanding(position)) {
     await store.observe(issueId, { issue });
     return DONE;

@@ -6,6 +6,7 @@
 import { BUILT_IN_COLUMNS } from '../../../core/issue.ts';
 import { startGitHub } from '../../doubles/github/server.ts';
 import { startLinear } from '../../doubles/linear/server.ts';
+import { githubPulls } from './github-pulls.ts';
 
 export async function builtInSite({ repository, api }) {
   const card = (identifier) => api('GET', `/board/issues/${identifier}`);
@@ -43,10 +44,6 @@ export async function linearAndGitHub({ repository, api, linearOptions, githubOp
   const linear = await startLinear(linearOptions);
   const github = await startGitHub({ repository, ...githubOptions });
   const onLinear = (column) => (column === 'Ready' ? 'Todo' : column);
-  const pull = async (identifier) => {
-    const { branch } = await api('GET', `/tasks/${identifier}`);
-    return github.pulls().findLast((each) => each.branch === branch);
-  };
   return {
     linear,
     github,
@@ -75,15 +72,6 @@ export async function linearAndGitHub({ repository, api, linearOptions, githubOp
         })),
       };
     },
-    review: async (identifier, review) => github.review((await pull(identifier)).number, { by: 'reviewer', ...review }),
-    async pull(identifier) {
-      const { comments, threads, ...fields } = await pull(identifier);
-      const repliesIn = (list, inThread) =>
-        list.filter(({ by }) => by === 'owner').map(({ body }) => ({ inThread, body }));
-      return {
-        ...fields,
-        replies: [...threads.flatMap((thread) => repliesIn(thread.comments, true)), ...repliesIn(comments, false)],
-      };
-    },
+    ...githubPulls(github, api),
   };
 }
