@@ -14,9 +14,16 @@ export function shorten(text: string, limit: number, cut = CUT): string {
 }
 
 /** Replaces Drover's section with as much of `section` as fits. What people wrote is never cut to make room. */
-export function fitSection(body: string, section: string): string {
+function fitSection(body: string, section: string): string {
   const room = BODY_LIMIT - replaceSection(body, '').length;
   return room < 0 ? body : replaceSection(body, shorten(section, room));
+}
+
+/** The body with this section in it, or null if that would change nothing. */
+export function withSection(before: string, section: string): string | null {
+  const body = fitSection(before, section);
+  // A body that was saved from a browser has CRLF throughout.
+  return body.replaceAll('\r\n', '\n') === before.replaceAll('\r\n', '\n') ? null : body;
 }
 
 /** The body of a new pull request, where the text around the section is Drover's own and may be cut too. */

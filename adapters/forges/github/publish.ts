@@ -1,6 +1,6 @@
 import { Outage, Refusal } from '../../../core/errors.ts';
 import type { PullRequestContent } from '../../../core/ports/forge.ts';
-import { fitNewBody, fitSection, shorten } from '../common/text.ts';
+import { fitNewBody, shorten, withSection } from '../common/text.ts';
 import { isRejection, type Rejection, SERVICE } from './failures.ts';
 import type { GitHubApi } from './github-api.ts';
 
@@ -28,11 +28,8 @@ export async function publish(api: GitHubApi, content: PullRequestContent): Prom
 }
 
 export async function writeSection(api: GitHubApi, pull: Published, section: string): Promise<void> {
-  const before = pull.body ?? '';
-  const body = fitSection(before, section);
-  // A body that was saved from a browser has CRLF throughout.
-  if (body.replaceAll('\r\n', '\n') === before.replaceAll('\r\n', '\n')) return;
-  await api.rest.pulls.update({ ...api.repo, pull_number: pull.number, body });
+  const body = withSection(pull.body ?? '', section);
+  if (body !== null) await api.rest.pulls.update({ ...api.repo, pull_number: pull.number, body });
 }
 
 async function findOpen(api: GitHubApi, branch: string): Promise<Published | undefined> {

@@ -1,0 +1,49 @@
+import type { Account, Person } from '../../core/issue.ts';
+import type { GiteaApi } from './gitea-api.ts';
+import type { GiteaUser } from './payloads.ts';
+
+const MEMORY_MS = 60_000;
+const ACTIONS_ID = -2;
+
+/** Who is who on a repository. Answers are kept for a minute, so a change of access takes that long to count. */
+export class People {
+  readonly #api: GiteaApi;
+  #memory: { until: number; self?: string; members?: Set<number> } = { until: 0 };
+
+  constructor(api: GiteaApi) {
+    this.#api = api;
+  }
+
+  /** The login that Drover's comments appear under. */
+  async self(): Promise<string> {
+    const memory = this.#recall();
+    memory.self ??= (await this.#api.get<GiteaUser>('/user')).login;
+    return memory.self;
+  }
+
+  async account(): Promise<Account> {
+    return { name: await this.self(), isApp: false };
+  }
+
+  async describe(user: GiteaUser | null): Promise<Person> {
+    if (user?.id === ACTIONS_ID) return { name: user.login, handles: [user.login], standing: 'bot' };
+    if (!user || user.id < 1) return { name: 'ghost', handles: [], standing: 'outsider' };
+    const standing = (await this.#members()).has(user.id) ? 'member' : 'outsider';
+    return { name: user.login, handles: [user.login], standing };
+  }
+
+  /**
+   * Those who can be assigned an issue. Asking for one person's permission would not do: only administrators may, and
+   * the answer leaves out what a team was given part by part, which is how teams are usually set up.
+   */
+  async #members(): Promise<Set<number>> {
+    const memory = this.#recall();
+    memory.members ??= new Set((await this.#api.get<GiteaUser[]>('assignees')).map(({ id }) => id));
+    return memory.members;
+  }
+
+  #recall() {
+    if (Date.now() >= this.#memory.until) this.#memory = { until: Date.now() + MEMORY_MS };
+    return this.#memory;
+  }
+}

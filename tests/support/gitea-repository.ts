@@ -1,0 +1,79 @@
+import { randomBytes } from 'node:crypto';
+import { git } from './repository.ts';
+
+/**
+ * A new, empty repository called `app` on the server of `useGitea`, in an organization of its own, to which `drover`
+ * and `reviewer` can write. `as(login)` calls the API as that person, with paths under the repository. `host`
+ * moves a `createRepository()` there.
+ */
+export async function createGiteaRepository(gitea, { isPrivate = false } = {}) {
+  const org = `org-${randomBytes(4).toString('hex')}`;
+  const repo = `${org}/app`;
+  const as = (login) => (method, path, body) => gitea.call(login, method, `/repos/${repo}${path}`, body);
+  await gitea.call('owner', 'POST', '/orgs', { username: org });
+  await gitea.call('owner', 'POST', `/orgs/${org}/repos`, { name: 'app', private: isPrivate, default_branch: 'main' });
+  for (const login of ['drover', 'reviewer'])
+    await as('owner')('PUT', `/collaborators/${login}`, { permission: 'write' });
+  const cloneUrl = `${gitea.url}/${repo}.git`;
+  const host = (repository) => mirrorIn(repository, cloneUrl.replace('://', `://owner:${gitea.password}@`));
+  return { org, repo, as, cloneUrl, host };
+}
+
+/** From now on the repository's verbs read what is at `url`, and its commits are pushed there. */
+function mirrorIn(repository, url) {
+  const { path, commit, ...local } = repository;
+  const push = (branch) => git(path, 'push', url, branch);
+  const pull = () => git(path, 'fetch', '--prune', url, '+refs/heads/*:refs/heads/*');
+  const fresh =
+    (verb) =>
+    (...args) => {
+      pull();
+      return verb(...args);
+    };
+  push(repository.base);
+  for (const verb of ['branches', 'head', 'read', 'files']) repository[verb] = fresh(local[verb]);
+  repository.commit = fresh((branch, ...rest) => {
+    const sha = commit(branch, ...rest);
+    push(branch);
+    return sha;
+  });
+  return Object.defineProperty(repository, 'path', { get: fresh(() => path) });
+}
+
+const EVENTS = { approve: 'APPROVED', request_changes: 'REQUEST_CHANGES', comment: 'COMMENT', draft: 'PENDING' };
+
+/** A comment of Drover's as people see it, without its hidden first line. */
+export const shown = (body) => body.replace(/^<!--.*-->\n+/, '');
+
+/** What people see of a repository's pull requests, and do to them. */
+export function giteaPulls({ as }) {
+  const get = (path) => as('owner')('GET', path);
+
+  async function inlineComments(number) {
+    const reviews = [];
+    for (let page = 1, found = [null]; found.length > 0; page++) {
+      found = await get(`/pulls/${number}/reviews?page=${page}`);
+      reviews.push(...found.filter(({ state }) => state !== 'PENDING'));
+    }
+    const lists = await Promise.all(reviews.map(({ id }) => get(`/pulls/${number}/reviews/${id}/comments`)));
+    return lists.flat().sort((a, b) => a.id - b.id);
+  }
+
+  return {
+    body: async (number) => (await get(`/pulls/${number}`)).body,
+    review: (number, { verdict, body, comments = [], by = 'reviewer' }) =>
+      as(by)('POST', `/pulls/${number}/reviews`, {
+        event: EVENTS[verdict],
+        body,
+        comments: comments.map(({ path, line, body }) => ({ path, new_position: line, body })),
+      }),
+    /** Drover's, each with the first comment on its line as its thread. */
+    async replies(number) {
+      const inline = await inlineComments(number);
+      const threadOf = ({ path, position }) => inline.find((each) => each.path === path && each.position === position);
+      return [...inline, ...(await get(`/issues/${number}/comments`))]
+        .filter(({ user }) => user.login === 'drover')
+        .map((comment) => ({ thread: comment.path ? String(threadOf(comment).id) : null, body: shown(comment.body) }));
+    },
+  };
+}
