@@ -9,6 +9,8 @@ export class Findings {
   readonly #offline: boolean;
   readonly #diagnostics: Diagnostic[] = [];
   readonly #rejected: KeyPath[] = [];
+  readonly #unadvised: KeyPath[] = [];
+  readonly #origins = new Map<string, KeyPath>();
 
   constructor(file: string, frontMatter: FrontMatter, offline: boolean) {
     this.#file = file;
@@ -31,7 +33,17 @@ export class Findings {
 
   /** A warning for someone who is checking the file, and not worth a line at every start. */
   advise(path: KeyPath, message: string): void {
-    if (this.#offline) this.warn(path, message);
+    if (this.#offline && !isUnder(path, this.#unadvised)) this.warn(path, message);
+  }
+
+  /** No advice is given about what is here, since the person did not write it. */
+  leaveUnadvised(path: KeyPath): void {
+    this.#unadvised.push(path);
+  }
+
+  /** From now on, what is said of the key `to` is said of the key that it was written as. */
+  moved(from: KeyPath, to: KeyPath): void {
+    this.#origins.set(keyName(to), from);
   }
 
   /** The file is sound without this, but Drover cannot start. */
@@ -51,8 +63,7 @@ export class Findings {
 
   /** Whether a value may have been written here and then set aside, by itself or with what surrounds it. */
   isInDoubt(path: KeyPath): boolean {
-    const covers = (rejected: KeyPath) => rejected.every((step, depth) => step === path[depth]);
-    return this.#frontMatter.flaws.length > 0 || this.#rejected.some(covers);
+    return this.#frontMatter.flaws.length > 0 || isUnder(path, this.#rejected);
   }
 
   /** Those that have no line come last. */
@@ -61,10 +72,15 @@ export class Findings {
     return this.#diagnostics.toSorted((a, b) => position(a) - position(b));
   }
 
-  #add(severity: Diagnostic['severity'], path: KeyPath, message: string): void {
+  #add(severity: Diagnostic['severity'], at: KeyPath, message: string): void {
+    const path = this.#origins.get(keyName(at)) ?? at;
     const line = this.#frontMatter.lineOf(path);
     // Without a space after its colon, a key runs on into its value, which may be a secret.
     const key = keyName(path.map((step) => (typeof step === 'string' ? step.replace(/(?<=\S)[:=\s].*/s, '…') : step)));
     this.#diagnostics.push({ severity, file: this.#file, line, key: key || null, message });
   }
+}
+
+function isUnder(path: KeyPath, roots: KeyPath[]): boolean {
+  return roots.some((root) => root.every((step, depth) => step === path[depth]));
 }

@@ -24,7 +24,11 @@ export interface StrictTemplate {
 const FILE_TAGS = ['include', 'render', 'layout'];
 
 /** Parses Liquid, and finds the unknown names in every branch. `sample` has each variable, with no list left empty. */
-export function compileTemplate(source: string, sample: object): StrictTemplate {
+export function compileTemplate(
+  source: string,
+  sample: object,
+  filters: Record<string, (value: unknown) => string> = {},
+): StrictTemplate {
   const engine = new Liquid({
     strictVariables: true,
     // Lets `if` and `default` ask about what may be absent, such as `issue.labels.first`.
@@ -36,6 +40,7 @@ export function compileTemplate(source: string, sample: object): StrictTemplate 
     renderLimit: 2000,
     memoryLimit: 10_000_000,
   });
+  for (const [name, filter] of Object.entries(filters)) engine.registerFilter(name, filter);
   let templates: Template[];
   try {
     templates = engine.parse(source);

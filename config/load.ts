@@ -1,5 +1,8 @@
 import { createHash } from 'node:crypto';
 import { dirname, resolve } from 'node:path';
+import type { Columns } from '../core/issue.ts';
+import type { Column } from '../core/ports/board-setup.ts';
+import type { Checkout, Checkouts } from '../core/ports/checkouts.ts';
 import type { Workflow } from '../core/settings.ts';
 import { type Diagnostic, isError } from './diagnostics.ts';
 import { environmentOf } from './environment.ts';
@@ -10,6 +13,7 @@ import { frontMatterSchema } from './schema.ts';
 import { SecretKeeper, type WorkflowSecrets } from './secrets.ts';
 import { settingsFrom } from './settings/settings.ts';
 import { readSources, type Sources } from './sources.ts';
+import { isSymphonys, translate } from './symphony/translate.ts';
 import { templatesFrom } from './templates.ts';
 import { validate } from './validate.ts';
 
@@ -17,11 +21,15 @@ export interface LoadOptions {
   env: NodeJS.ProcessEnv;
   /** Only check the file: what a start would need, and is missing, is a warning. */
   offline?: boolean;
+  /** A Symphony file may leave its repository to be that of the checkout that holds it. */
+  checkouts?: Checkouts;
 }
 
 export interface Loaded {
   workflow: Workflow;
   secrets: WorkflowSecrets;
+  /** Set while the columns are only a guess. Gives the workflow for a board that has these, or throws a `Refusal`. */
+  onBoard?(columns: readonly Column[]): Loaded;
 }
 
 export interface LoadResult {
@@ -35,24 +43,45 @@ export interface LoadResult {
 
 /** Reads a workflow file and the `.env` beside it. Whatever is wrong with them is a diagnostic, and is not thrown. */
 export async function loadWorkflow(file: string, options: LoadOptions): Promise<LoadResult> {
-  return workflowFrom(file, await readSources(file), options);
+  return workflowIn(file, await readSources(file), options);
 }
 
-export function workflowFrom(file: string, sources: Sources, options: LoadOptions): LoadResult {
+/** As `workflowFrom`, but looks at the file's checkout if its meaning may depend on that. */
+export async function workflowIn(file: string, sources: Sources, options: LoadOptions): Promise<LoadResult> {
+  const mayNeedIt = 'workflow' in sources && isSymphonys(splitWorkflow(sources.workflow).frontMatter.data);
+  return workflowFrom(file, sources, options, mayNeedIt ? await options.checkouts?.at(dirname(resolve(file))) : null);
+}
+
+export function workflowFrom(
+  file: string,
+  sources: Sources,
+  options: LoadOptions,
+  checkout: Checkout | null = null,
+): LoadResult {
   if ('unreadable' in sources) return { diagnostics: [sources.unreadable], loaded: null };
-  const env = environmentOf(options.env, sources.dotenv);
+  const given = environmentOf(options.env, sources.dotenv);
   const { frontMatter, body } = splitWorkflow(sources.workflow);
+  const { data } = frontMatter;
   const findings = new Findings(file, frontMatter, options.offline ?? false);
+  const translation = isSymphonys(data) ? translate({ data, checkout, env: given, findings }) : undefined;
+  const env = translation?.env ?? given;
   const keeper = new SecretKeeper(env, findings);
 
-  const written = validate(frontMatter.data, frontMatterSchema(env), findings);
+  const written = validate(data, frontMatterSchema(env), findings);
   const settings = settingsFrom(written, { folder: dirname(resolve(file)), env, findings, keeper });
-  const templates = templatesFrom(body, written.delivery, findings);
+  const templates = templatesFrom(body, written.delivery, findings, translation);
 
   const diagnostics = findings.inLineOrder();
   const hash = hashOf([settings, body.text, written.delivery.branch, written.delivery.title]);
-  const loaded = { workflow: { hash, settings, ...templates }, secrets: keeper.secrets() };
+  const loaded: Loaded = { workflow: { hash, settings, ...templates }, secrets: keeper.secrets() };
+  const choose = translation?.chooseColumns;
+  if (choose) loaded.onBoard = (board) => withColumns(loaded, choose(settings.tracker.columns, board));
   return diagnostics.some(isError) ? { diagnostics, loaded: null, salvaged: loaded } : { diagnostics, loaded };
+}
+
+function withColumns({ workflow, secrets }: Loaded, columns: Columns): Loaded {
+  const { settings } = workflow;
+  return { workflow: { ...workflow, settings: { ...settings, tracker: { ...settings.tracker, columns } } }, secrets };
 }
 
 /** The order of a map's keys does not count. */

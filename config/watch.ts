@@ -3,7 +3,7 @@ import { messageOf, Refusal } from '../core/errors.ts';
 import type { Log } from '../core/ports/log.ts';
 import type { LiveWorkflow, Settings, Workflow } from '../core/settings.ts';
 import { type Diagnostic, formatDiagnostic, isError } from './diagnostics.ts';
-import { type Loaded, workflowFrom } from './load.ts';
+import { type Loaded, type LoadOptions, workflowIn } from './load.ts';
 import { secretsFrom, type WorkflowSecrets } from './secrets.ts';
 import { followSources } from './sources.ts';
 
@@ -15,15 +15,17 @@ export interface WatchedWorkflow extends LiveWorkflow {
   close(): void;
 }
 
-export interface WatchOptions {
-  env: NodeJS.ProcessEnv;
+export interface WatchOptions extends Pick<LoadOptions, 'env' | 'checkouts'> {
   log: Log;
   /** Tries a valid change against the outside world. A `Refusal`, such as for an unknown column, keeps it out. */
   vet?(next: Loaded): Promise<void>;
+  /** Comes first, and completes a change from what only the outside world knows. It may refuse too. */
+  settle?(next: Loaded): Promise<Loaded>;
 }
 
 /** Keeps a loaded workflow in step with its file and the `.env` beside it. */
-export function watchWorkflow(file: string, first: Loaded, { env, log, vet }: WatchOptions): WatchedWorkflow {
+export function watchWorkflow(file: string, first: Loaded, options: WatchOptions): WatchedWorkflow {
+  const { log, vet, settle } = options;
   const listeners = new Set<(workflow: Workflow) => void>();
   const secretsNewestFirst = [first.secrets];
   let current = first.workflow;
@@ -32,11 +34,16 @@ export function watchWorkflow(file: string, first: Loaded, { env, log, vet }: Wa
 
   const close = followSources(file, async (sources) => {
     const look = ++looks;
-    const { diagnostics, loaded } = workflowFrom(file, sources, { env });
+    const { diagnostics, loaded: read } = await workflowIn(file, sources, options);
     // The first look is only there to catch an edit made since `first` was loaded.
-    if (look === 1 && loaded !== null && isSame(loaded, first)) return;
+    if (look === 1 && read !== null && isSame(read, first)) return;
 
-    const refusal = loaded && (await vet?.(loaded).catch((error) => error));
+    let loaded = read;
+    const tryOut = async (next: Loaded) => {
+      loaded = (await settle?.(next)) ?? next;
+      await vet?.(loaded);
+    };
+    const refusal = read && (await tryOut(read).catch((error) => error));
     if (look !== looks) return;
     if (refusal instanceof Refusal) {
       diagnostics.push({

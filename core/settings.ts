@@ -221,6 +221,8 @@ export interface Workflow {
   settings: Settings;
   /** `attempt` is null for a task's first run, and then the number of earlier runs. */
   prompt(issue: Issue, attempt: number | null): string;
+  /** The scripts that name the issue, if any do. They take the place of those in `settings`. */
+  scripts(issue: Issue, attempt: number | null): Partial<Record<'setup' | Exclude<keyof Hooks, 'timeoutMs'>, string>>;
   /** The branch pattern's output, which may not be a valid name yet. */
   branch(issue: Issue, slug: string): string;
   /** A pull request's title, given the one that the agent proposed. */

@@ -1,10 +1,10 @@
 import { formatDiagnostic, isError } from '../../config/diagnostics.ts';
-import { loadWorkflow } from '../../config/load.ts';
 import { plural } from '../../core/text/format.ts';
 import { printable } from '../../support/terminal.ts';
+import { load } from '../wiring/workflow.ts';
 
 export async function check({ workflow: file, json }: { workflow: string; json?: boolean }): Promise<number> {
-  const { diagnostics, loaded } = await loadWorkflow(file, { env: process.env, offline: true });
+  const { diagnostics, loaded } = await load(file, { env: process.env, offline: true });
   if (json) {
     console.log(JSON.stringify({ ok: loaded !== null, diagnostics }, null, 2));
   } else {

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { type Diagnostic, isError } from '../../config/diagnostics.ts';
-import { loadWorkflow } from '../../config/load.ts';
 import { examine } from '../../services/onboarding/doctor/doctor.ts';
 import type { Finding, Onlooker } from '../../services/onboarding/doctor/examination.ts';
 import { printable } from '../../support/terminal.ts';
@@ -13,6 +12,7 @@ import { interruption } from '../shutdown.ts';
 import { Closers } from '../wiring/closers.ts';
 import { wireDoctor } from '../wiring/doctor.ts';
 import type { Place } from '../wiring/stores.ts';
+import { load } from '../wiring/workflow.ts';
 
 /** A Redis that has gone meanwhile would be waited for. */
 const CLOSING_MS = 10_000;
@@ -31,7 +31,7 @@ export async function doctor(options: Place & { live?: boolean; json?: boolean }
     return status;
   };
 
-  const { diagnostics, loaded } = await loadWorkflow(file, { env });
+  const { diagnostics, loaded } = await load(file, { env });
   const flaws = diagnostics.map(asFinding);
   onlooker.heading(`Workflow ${file}`);
   if (!loaded) {

@@ -22,6 +22,7 @@ import { openTrial } from '../../workers/run/trial.ts';
 import { unlessAborted } from '../../workers/sandbox/unless-aborted.ts';
 import { makeDataDir } from '../data-dir.ts';
 import type { Closers } from './closers.ts';
+import { settleColumns } from './columns.ts';
 import { openRedis } from './redis.ts';
 import { Remotes } from './remotes.ts';
 import { SignIns } from './sign-ins.ts';
@@ -51,7 +52,6 @@ export interface DoctorOptions {
 export async function wireDoctor(loaded: Loaded, options: DoctorOptions, closers: Closers) {
   const { dataDir, env } = options;
   const { secrets } = loaded;
-  const { settings } = loaded.workflow;
   let shared = () => ALONE;
   const signIns = new SignIns((service) => shared().budgetOf(service));
   const outbound = outboundOf(env);
@@ -63,6 +63,9 @@ export async function wireDoctor(loaded: Loaded, options: DoctorOptions, closers
   const ground = { secrets, signIns, dataDir, env, clock: startClock(), redact, log };
   const equipment = equip(ground, { hold: (name, work) => shared().leases.hold(name, work) });
   const remotes = new Remotes(signIns);
+  // If the columns cannot be had, the check of the board says why.
+  const settled = await settleColumns(loaded, signIns).catch((error: Error) => error);
+  const { settings } = (settled instanceof Error ? loaded : settled).workflow;
 
   const parts: DoctorParts = {
     settings,
@@ -76,6 +79,7 @@ export async function wireDoctor(loaded: Loaded, options: DoctorOptions, closers
       return new RedisMonitor(redis, prefix);
     },
     board() {
+      if (settled instanceof Error) throw settled;
       if (settings.tracker.kind === 'local') throw new Error('The built-in board is not remote.');
       return remotes.board(settings.tracker, secrets);
     },

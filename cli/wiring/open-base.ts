@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { hostCheckouts } from '../../adapters/git/checkouts.ts';
 import { BullQueue } from '../../adapters/redis/queue.ts';
 import { redisRateBudget } from '../../adapters/redis/rate-budget.ts';
 import { RedisRunStore } from '../../adapters/redis/run-store.ts';
@@ -12,6 +13,7 @@ import { type Redact, redactor } from '../../support/redact.ts';
 import { makeDataDir } from '../data-dir.ts';
 import type { Base } from './base.ts';
 import type { Closers } from './closers.ts';
+import { awaitColumns } from './columns.ts';
 import { openRedis } from './redis.ts';
 import { SignIns } from './sign-ins.ts';
 import { loadOrRefuse } from './workflow.ts';
@@ -24,7 +26,7 @@ export interface BaseOptions {
 }
 
 /** A changed workflow is taken only if none of `vetters` throws. */
-export async function openBase(options: BaseOptions, closers: Closers) {
+export async function openBase(options: BaseOptions & { usesBoard?: boolean }, closers: Closers) {
   const { file, env } = options;
   const dataDir = resolve(options.dataDir);
   const { loaded, warnings } = await loadOrRefuse(file, { env });
@@ -43,7 +45,9 @@ export async function openBase(options: BaseOptions, closers: Closers) {
 
   const vetters: ((next: Loaded) => Promise<void>)[] = [];
   const vet = async (next: Loaded) => void (await Promise.all(vetters.map((vetter) => vetter(next))));
-  const workflow = closers.add(watchWorkflow(file, loaded, { env, log, vet }));
+  const settle = async (next: Loaded) => (options.usesBoard ? awaitColumns(next, signIns, log) : next);
+  const watching = { env, checkouts: hostCheckouts, log, vet, settle };
+  const workflow = closers.add(watchWorkflow(file, await settle(loaded), watching));
   secrets = workflow.secrets;
   const clock = startClock();
   const runs = new RedisRunStore(redis, prefix, clock);

@@ -39,7 +39,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
 
 async function wire(options: ServiceOptions, closers: Closers): Promise<Service> {
   const { role, port } = options;
-  const { base, workflow, vetters } = await openBase(options, closers);
+  const { base, workflow, vetters } = await openBase({ ...options, usesBoard: role !== 'worker' }, closers);
   const { redis, prefix, health, queue, runs, secrets, redact, log } = base;
   if (await runs.isPaused()) log.warn({}, 'All runs are paused. Run `drover resume` to let them go on.');
 

@@ -24,12 +24,15 @@ export interface Models {
   modelKey(written: string, path: KeyPath): string;
 }
 
-export function modelsSettings({ models: written }: Written, context: Context): Models {
+export function modelsSettings({ models: written, agent }: Written, context: Context): Models {
   const { findings } = context;
   const all = new Map(Object.entries(written));
   const lacksDefault = !all.has('default') && !findings.isInDoubt([...DEFAULT_KEY, 'name']);
   const implied = lacksDefault ? modelFromEnvironment(context) : undefined;
-  if (implied !== undefined && 'model' in implied) all.set('default', implied.model);
+  if (implied !== undefined && 'model' in implied) {
+    // Codex speaks no other, so any server that is meant for it does too.
+    all.set('default', { ...implied.model, ...(agent.kind === 'codex' && { api: 'responses' }) });
+  }
 
   const names = [...all.keys()];
   const modelKey: Models['modelKey'] = (wanted, path) => {

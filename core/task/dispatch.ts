@@ -97,6 +97,8 @@ function createRun(draft: Draft, purpose: RunSpec['purpose']): void {
   const repo = repoOf(draft);
   const branch = task.work?.branch ?? branchName(workflow, issue, task.merges + 1);
   const earlierRuns = task.runs.filter((id) => id !== task.run?.id);
+  const attempt = earlierRuns.length || null;
+  const { setup = repo.setup, ...hooks } = workflow.scripts(issue, attempt);
   const spec: RunSpec = {
     id: task.run?.id ?? `${issue.identifier}-${earlierRuns.length + 1}-${nonce}`,
     taskId: issue.id,
@@ -104,10 +106,10 @@ function createRun(draft: Draft, purpose: RunSpec['purpose']): void {
     workflowHash: workflow.hash,
     earlierRuns,
     purpose,
-    instruction: workflow.prompt(issue, earlierRuns.length || null),
+    instruction: workflow.prompt(issue, attempt),
     defaultTitle: issue.title,
     ...(issue.isDirect && { isDirect: true }),
-    repo,
+    repo: { ...repo, setup },
     branch,
     publishedSha: openPull(task)?.headSha ?? null,
     agent: chooseAgent(task, issue, settings),
@@ -117,7 +119,7 @@ function createRun(draft: Draft, purpose: RunSpec['purpose']): void {
     sandbox: settings.sandbox,
     permissions: settings.permissions,
     grants: [...task.grants],
-    hooks: settings.hooks,
+    hooks: { ...settings.hooks, ...hooks },
     delivery: settings.delivery,
     limits: { ...limitsOf(task, settings), runSteps: settings.budget.runSteps, runMinutes: settings.budget.runMinutes },
   };

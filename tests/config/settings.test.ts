@@ -13,6 +13,7 @@ test('a repository and a key are enough, and the rest has defaults', async () =>
     tracker: { kind: 'local', columns: BUILT_IN_COLUMNS, requiredLabels: [] },
     pollIntervalMs: 5000,
     retentionMs: 30 * 24 * 3_600_000,
+    proposalsPerWeek: 3,
     repos: [
       {
         url: '/srv/app.git',

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Misconfiguration } from '../../../core/errors.ts';
 import type { BoardSetup, Column, ColumnKind, Team } from '../../../core/ports/board-setup.ts';
 import { LinearApi, type LinearOptions, Unauthorized } from './api.ts';
-import { PAGE_INFO, TEAMS } from './scope.ts';
+import { type LinearSettings, PAGE_INFO, resolveTeams, TEAMS } from './scope.ts';
 
 /** Linear's type of state for each kind of column, in the order of its boards. */
 const STATE_TYPES: [ColumnKind, string][] = [
@@ -51,6 +51,12 @@ export class LinearBoardSetup implements BoardSetup {
       .map((state) => ({ ...state, rank: STATE_TYPES.findIndex(([, type]) => type === state.type) }))
       .sort((a, b) => a.rank - b.rank || a.position - b.position)
       .map(({ name, rank }) => ({ name, kind: STATE_TYPES[rank]?.[0] ?? 'other' }));
+  }
+
+  /** Those of every team that the board's issues can belong to. */
+  async columnsInScope(settings: LinearSettings): Promise<Column[]> {
+    const teams = await resolveTeams(this.#api, settings);
+    return (await Promise.all(teams.map((team) => this.columns(team)))).flat();
   }
 
   async countIssues(team: Team, { name }: Column): Promise<number> {

@@ -53,6 +53,14 @@ export async function resolveScopeAndColumns(api: LinearApi, settings: LinearSet
   return scope;
 }
 
+/** As `resolveScope`, for the teams that the board's issues can belong to. */
+export async function resolveTeams(api: LinearApi, settings: LinearSettings): Promise<Team[]> {
+  const lookup = new Lookup(api);
+  const { teams } = await lookup.scope(settings);
+  lookup.throwProblems();
+  return teams;
+}
+
 /** Looks names up, and carries on past the wrong ones so that they can be reported together. */
 class Lookup {
   readonly #api: LinearApi;

@@ -1,3 +1,4 @@
+import { candidatesFor, guessColumn, MEANINGS, newColumn } from '../../../core/column-guesses.ts';
 import { Misconfiguration } from '../../../core/errors.ts';
 import { type Columns, ROLES, type Role, sameName } from '../../../core/issue.ts';
 import type { BoardSetup, Column, Team } from '../../../core/ports/board-setup.ts';
@@ -5,7 +6,6 @@ import { plural } from '../../../core/text/format.ts';
 import { table } from '../../../core/text/table.ts';
 import { suggest } from '../../../support/spelling.ts';
 import type { Given } from './answers.ts';
-import { candidatesFor, guessColumn, MEANINGS, newColumn } from './column-guesses.ts';
 import type { Choice, Dialogue } from './dialogue.ts';
 
 const LATER_ROLES = ROLES.filter((role) => role !== 'ready');

@@ -1,5 +1,5 @@
-import { BUILT_IN_COLUMNS, type Role, sameName } from '../../../core/issue.ts';
-import type { Column, ColumnKind } from '../../../core/ports/board-setup.ts';
+import { BUILT_IN_COLUMNS, type Role, sameName } from './issue.ts';
+import type { Column, ColumnKind } from './ports/board-setup.ts';
 
 interface Meaning {
   purpose: string;

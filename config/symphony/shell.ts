@@ -1,0 +1,73 @@
+/** Reads a hook, and never runs any of it. */
+
+import { type Command, parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
+import type { Environment } from '../environment.ts';
+
+const LIQUID = /\{\{.*?\}\}|\{%.*?%\}/gs;
+
+/** Liquid becomes one plain word of the same length, so that the shell's parser can read around it. */
+export function maskLiquid(script: string): string {
+  return script.replace(LIQUID, (liquid) => '_'.repeat(liquid.length));
+}
+
+/** Those of one type, wherever they stand, in the order of the text. */
+export function nodesOf<Type extends SyntaxNode['type']>(script: string, type: Type) {
+  const nodes = new Map<number, Extract<SyntaxNode, { type: Type }>>();
+  // The parser fills in much of its tree only when asked, and serialising asks for all of it.
+  JSON.parse(JSON.stringify(parse(maskLiquid(script))), (_key, node) => {
+    if (node?.type === type) nodes.set(node.pos, node);
+    return node;
+  });
+  return [...nodes.values()].sort((a, b) => a.pos - b.pos);
+}
+
+export function wordsOf({ name, suffix }: Command): Word[] {
+  return [...(name ? [name] : []), ...suffix.filter((item) => item.type === 'Word')];
+}
+
+/** The variables that the script sets, where their values are plain, on top of those given. */
+export function variablesIn(script: string, env: Environment): Environment {
+  const variables = new Map(env);
+  for (const { name, value } of nodesOf(script, 'Assignment')) {
+    const text = value.type === 'Word' ? textOfWord(script, value, variables) : null;
+    if (text === null) variables.delete(name);
+    else variables.set(name, text);
+  }
+  return variables;
+}
+
+/** What a word stands for, with `${NAME}` for each variable that is not set. Null if only running it would tell. */
+export function textOfWord(script: string, word: Word, variables: Environment): string | null {
+  if (script.slice(word.pos, word.end) !== word.text) return null;
+  const textOfPart = (part: WordPart): string | null => {
+    if (part.type === 'Literal' || part.type === 'SingleQuoted' || part.type === 'Glob') return part.value;
+    if (part.type === 'DoubleQuoted') return joined(part.parts);
+    if (part.type === 'SimpleExpansion') return variables.get(part.text.slice(1)) ?? `\${${part.text.slice(1)}}`;
+    if (part.type !== 'ParameterExpansion') return null;
+    const { parameter, operation } = part;
+    if (operation && (operation.type !== 'Default' || operation.operator.endsWith('+'))) return null;
+    const hasDefault = operation && !operation.operator.endsWith('?');
+    return (
+      variables.get(parameter) ?? (hasDefault ? textOfWord(script, operation.operand, variables) : `\${${parameter}}`)
+    );
+  };
+  const joined = (parts: readonly WordPart[]) => {
+    const texts = parts.map(textOfPart);
+    return texts.includes(null) ? null : texts.join('');
+  };
+  return word.parts ? joined(word.parts) : word.value;
+}
+
+/** Those that it reads from its environment. */
+export function variablesReadBy(script: string): string[] {
+  const names = [
+    ...nodesOf(script, 'SimpleExpansion').map(({ text }) => text.slice(1)),
+    ...nodesOf(script, 'ParameterExpansion').map(({ parameter }) => parameter),
+  ];
+  const set = nodesOf(script, 'Assignment').map(({ name }) => name);
+  return [...new Set(names)].filter((name) => /^[A-Z][A-Z\d_]*$/.test(name) && !set.includes(name));
+}
+
+export function quoted(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}
