@@ -49,7 +49,8 @@ export function tellOfStates({ active, terminal }: States, findings: Findings): 
     `Only the first of these that the team has starts work (${active.join(', then ')}). ` +
       'Drover finds the working and review columns by their names. To name one, add "columns: { review: NAME }" to tracker.',
   );
-  const started = active.slice(1).map((name): Column => ({ name, kind: 'started' }));
+  const later = active.slice(1).filter((name) => !sameName(name, 'Todo'));
+  const started = later.map((name): Column => ({ name, kind: 'started' }));
   const [working, merging] = [guessColumn('working', started), guessColumn('merging', started)];
   if (merging)
     findings.advise(path, `On a move to "${merging.name}", Drover merges the pull request itself, with no agent.`);

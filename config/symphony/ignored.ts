@@ -11,7 +11,7 @@ export const IGNORED_BLOCKS: Record<string, string> = {
   worker: 'For more machines, run `drover start --role worker` on each, with the same Redis.',
 };
 
-const IGNORED_AGENT_KEYS: Record<string, string> = {
+export const IGNORED_AGENT_KEYS: Record<string, string> = {
   max_turns: 'A run lasts until the agent finishes, within budget.run_steps, run_minutes and issue_usd.',
   max_retry_backoff_ms: 'Outages are waited out, and other failures wait for a person.',
   max_concurrent_agents_by_state: 'Only max_concurrent_agents limits how many run at once.',

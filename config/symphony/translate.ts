@@ -10,7 +10,7 @@ import { translateCodex } from './codex.ts';
 import type { ChooseColumns } from './columns.ts';
 import type { Block, Draft } from './draft.ts';
 import { translateHooks } from './hooks.ts';
-import { IGNORED_BLOCKS, setAsideWhatIsIgnored } from './ignored.ts';
+import { IGNORED_AGENT_KEYS, IGNORED_BLOCKS, setAsideWhatIsIgnored } from './ignored.ts';
 import { translateRepository } from './repository.ts';
 import { FLAT_KEYS, translateTracker } from './tracker.ts';
 
@@ -27,16 +27,16 @@ export function isSymphonys(data: unknown): data is Block {
     isMap(each) ? each : {},
   );
   const hasAny = (block: Block, keys: readonly string[]) => keys.some((key) => key in block);
-  const lacksColumns = (tracker.kind ?? 'local') !== 'local' && !(isMap(tracker.columns) && tracker.columns.ready);
-  const isUnfinished = lacksColumns || !data.repos;
-  const clones = typeof hooks.after_create === 'string' && cloneIn(hooks.after_create, new Map());
-  const hasMarks =
+  const hasOwnKeys =
     hasAny(data, ['codex', ...Object.keys(IGNORED_BLOCKS)]) ||
-    hasAny(tracker, ['active_states', 'terminal_states']) ||
-    hasAny(agent, ['max_turns', 'max_retry_backoff_ms', 'max_concurrent_agents_by_state']);
-  const isFlat = hasAny(tracker, FLAT_KEYS);
-  if (clones && (clones.folder === null || !data.repos)) return true;
-  return hasMarks || isFlat ? isUnfinished || (isFlat && !tracker.provider) : false;
+    hasAny(tracker, ['active_states', 'terminal_states', ...FLAT_KEYS]) ||
+    hasAny(agent, Object.keys(IGNORED_AGENT_KEYS));
+  const clones = typeof hooks.after_create === 'string' && cloneIn(hooks.after_create, new Map()) !== null;
+  const isRemote = (tracker.kind ?? 'local') !== 'local';
+  const namesBoard = isMap(tracker.provider) && isMap(tracker.columns) && 'ready' in tracker.columns;
+  const namesRepository = [data.repos].flat().some((repo) => (isMap(repo) ? repo.url : repo));
+  const isComplete = namesRepository && (namesBoard || !isRemote);
+  return isComplete ? hasOwnKeys && clones : hasOwnKeys || (clones && !namesRepository);
 }
 
 /** Changes `draft.data` in place, and tells a person who checks the file of each difference. */
