@@ -1,4 +1,4 @@
-// Bundles the page that Drover serves, and the script and styles that an exported trace carries inside it.
+// Bundles the page that Drover serves, and the script and styles that a trace or an evaluation carries in its file.
 import { fileURLToPath } from 'node:url';
 import { build } from 'vite';
 
@@ -14,10 +14,10 @@ const bundle = (options) =>
     build: { emptyOutDir: true, assetsInlineLimit: 0, reportCompressedSize: false, ...options },
   });
 
-await Promise.all([
-  bundle({ outDir: path('dist/web'), modulePreload: false }),
+const viewer = (name) =>
   bundle({
-    outDir: path('dist/trace-viewer'),
-    lib: { entry: 'trace.tsx', formats: ['iife'], name: 'trace', fileName: () => 'viewer.js', cssFileName: 'viewer' },
-  }),
-]);
+    outDir: path(`dist/${name}-viewer`),
+    lib: { entry: `${name}.tsx`, formats: ['iife'], name, fileName: () => 'viewer.js', cssFileName: 'viewer' },
+  });
+
+await Promise.all([bundle({ outDir: path('dist/web'), modulePreload: false }), viewer('trace'), viewer('evaluation')]);

@@ -1,4 +1,5 @@
 import { duration, plural } from '../../core/text/format.ts';
+import { wrapped } from '../../core/text/table.ts';
 import type { Finding, Onlooker } from '../../services/onboarding/doctor/examination.ts';
 import { printable } from '../../support/terminal.ts';
 import { indented, type Style, styled } from './style.ts';
@@ -66,9 +67,8 @@ export class FindingsPrinter implements Onlooker {
 
   /** Between words, for prose. */
   #wrapped(text: string): string[] {
-    const lines = printable(text).split('\n');
     const room = this.#room();
-    return room ? lines.flatMap((line) => line.match(new RegExp(`\\S.{0,${room}}(?=\\s|$)|\\S+`, 'g')) ?? []) : lines;
+    return room ? wrapped(printable(text), room + 1) : printable(text).split('\n');
   }
 
   /** Anywhere, for a program's output. */

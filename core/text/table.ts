@@ -10,3 +10,9 @@ export function shortLine(text: string, length: number): string {
   const characters = [...text.replace(/\s+/g, ' ').trim()];
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
 }
+
+/** Breaks prose between words. A word that is longer than `width` stays whole. */
+export function wrapped(text: string, width: number): string[] {
+  const fitting = new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S+`, 'g');
+  return text.split('\n').flatMap((line) => line.match(fitting) ?? []);
+}

@@ -10,6 +10,12 @@ export function compact(amount: number): string {
   return compactNumber.format(amount).replace('K', 'k');
 }
 
+/** The next of 1, 2, 5, 10, 20 and so on. */
+export function roundedUp(amount: number): number {
+  const unit = 10 ** Math.floor(Math.log10(amount));
+  return unit * ([1, 2, 5].find((factor) => unit * factor >= amount) ?? 10);
+}
+
 /** Short enough for a column. */
 export function elapsed(ms: number): string {
   if (ms < 999.5) return `${Math.round(ms)}ms`;

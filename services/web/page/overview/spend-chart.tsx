@@ -1,18 +1,12 @@
 import { useState } from 'preact/hooks';
 import type { Overview } from '../../../api/contract.ts';
-import { compact, dollars } from '../lib/format.ts';
+import { compact, dollars, roundedUp } from '../lib/format.ts';
 
 type Day = Overview['spend']['days'][number];
 
 const dayName = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', timeZone: 'UTC' });
 const nameOf = ({ day }: Day) => dayName.format(new Date(day));
 const figuresOf = ({ usd, tokens }: Omit<Day, 'day'>) => `${dollars(usd)} · ${compact(tokens)} tokens`;
-
-/** The next of 1, 2, 5, 10, 20 and so on. */
-function roundedUp(amount: number): number {
-  const unit = 10 ** Math.floor(Math.log10(amount));
-  return unit * ([1, 2, 5].find((factor) => unit * factor >= amount) ?? 10);
-}
 
 /** In dollars, or in tokens if no model's price is known. */
 export function SpendChart({ days }: { days: readonly Day[] }) {
