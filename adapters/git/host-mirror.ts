@@ -5,6 +5,7 @@ import {
   type LfsStore,
   type Mirror,
   type NewCommit,
+  type PastCommit,
   type PlainFile,
   type Remote,
   SUBMODULE_MODE,
@@ -13,6 +14,7 @@ import {
 } from '../../core/ports/git.ts';
 import { BareRepository } from './bare-repository.ts';
 import { createCommit } from './commits.ts';
+import { history, resolveRevision } from './history.ts';
 import { HostLfs } from './host-lfs.ts';
 import { EMPTY_TREE, isTreePath, objectId, records } from './notation.ts';
 import { describeObjects, readBlobs } from './objects.ts';
@@ -222,6 +224,14 @@ export class HostMirror implements Mirror {
   async subjects(commit: string, count: number): Promise<string[]> {
     const args = ['log', '-z', '--no-merges', '--format=%s', `--max-count=${count}`, objectId(commit), '--'];
     return records(await this.#repository.output(args));
+  }
+
+  history(tip: string, since: string | null): AsyncIterable<PastCommit> {
+    return history(this.#repository, tip, since);
+  }
+
+  resolve(revision: string): Promise<string | null> {
+    return resolveRevision(this.#repository, revision);
   }
 
   async #compare(from: string, to: string, options: readonly string[], paths: readonly string[] = []): Promise<string> {

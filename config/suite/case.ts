@@ -19,7 +19,7 @@ import { CaseFiles } from './case-files.ts';
 export const LAYOUT = { text: 'CASE.md', repo: 'repo', hidden: 'hidden', solution: 'solution.patch' } as const;
 
 /** An id becomes part of file names, URLs and other tools' records. */
-export const CASE_ID = /^[A-Za-z0-9][\w.-]{0,99}$/;
+export const CASE_ID = /^\w[\w.-]{0,99}$/;
 
 const commitId = text
   .toLowerCase()

@@ -27,6 +27,13 @@ export interface NewCommit {
   signingKey?: string | null;
 }
 
+export interface PastCommit {
+  id: string;
+  /** Null for a first commit. */
+  parent: string | null;
+  message: string;
+}
+
 export const FILE_MODE = '100644';
 export const EXECUTABLE_MODE = '100755';
 export const LINK_MODE = '120000';
@@ -150,6 +157,10 @@ export interface Mirror {
   read<Item extends { id: string }>(items: readonly Item[]): AsyncIterable<[Item, Buffer]>;
   /** Subjects of the latest commits that are not merges, newest first. */
   subjects(commit: string, count: number): Promise<string[]>;
+  /** The commits that `tip` reaches and `since` does not, newest first, without merges. */
+  history(tip: string, since: string | null): AsyncIterable<PastCommit>;
+  /** The commit that an id names. It may be shortened, and followed by steps such as `~3` and `^2`. */
+  resolve(revision: string): Promise<string | null>;
   /** The tree that git makes of merging two commits, or null if they conflict. */
   mergeTree(ours: string, theirs: string): Promise<string | null>;
   /**

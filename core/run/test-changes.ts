@@ -63,6 +63,11 @@ export function mayHoldTests(path: string): boolean {
   return languageOf(path) !== undefined;
 }
 
+export function testNamesIn(path: string, text: string): string[] {
+  const language = languageOf(path);
+  return language ? testsIn(text, language) : [];
+}
+
 /** All files are taken together, so that a test which only moves counts as neither removed nor newly skipped. */
 export function weakenedTests(changes: readonly TextChange[]): Caution[] {
   const files = changes.flatMap((change) => {

@@ -8,7 +8,7 @@ function withoutAccents(text: string): string {
   return text.normalize('NFKD').replace(/\p{M}/gu, '');
 }
 
-function slugOf(title: string): string {
+export function slugOf(title: string): string {
   const words =
     withoutAccents(title)
       .toLowerCase()
