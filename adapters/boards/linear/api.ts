@@ -1,3 +1,4 @@
+import { LinearGraphQLClient } from '@linear/sdk';
 import { Misconfiguration, Outage, Refusal } from '../../../core/errors.ts';
 import type { RateBudget } from '../../../core/ports/rate-budget.ts';
 import type { LinearSignIn } from '../../../core/settings.ts';
@@ -105,7 +106,7 @@ export class LinearApi {
   /** A failure is returned, since a refused token need not be the end of the request. */
   async #send<Data>(token: string, query: string, variables: Variables): Promise<Reply<Data> | Outage | Refusal> {
     await this.#rateBudget.admit();
-    const client = await this.#clientForOneRequest(token);
+    const client = this.#clientForOneRequest(token);
     const started = performance.now();
     const response = await client
       .rawRequest<Data, Variables>(query, variables)
@@ -121,7 +122,7 @@ export class LinearApi {
   }
 
   /** The SDK takes an abort signal for each client, not for each call. */
-  async #clientForOneRequest(token: string) {
+  #clientForOneRequest(token: string) {
     // Checked here because `fetch` would quote a malformed key in its error.
     if (!/^[!-~]+$/.test(token)) {
       throw new Misconfiguration(
@@ -131,10 +132,9 @@ export class LinearApi {
     }
     const apiUrl = this.#settings.endpoint;
     insistOnHttps(apiUrl);
-    // The SDK is one module that takes 25 MiB, which a process that never calls Linear should not pay.
-    const { LinearClient } = await import('@linear/sdk');
-    const signIn = 'oauth' in this.#settings ? { accessToken: token } : { apiKey: token };
-    return new LinearClient({ ...signIn, apiUrl, signal: AbortSignal.timeout(DEADLINE_MS) }).client;
+    const headers = { Authorization: 'oauth' in this.#settings ? `Bearer ${token}` : token, 'User-Agent': 'drover' };
+    // `LinearClient` would bring the rest of the SDK into the bundle, which takes 25 MiB to load.
+    return new LinearGraphQLClient(apiUrl, { headers, signal: AbortSignal.timeout(DEADLINE_MS) });
   }
 
   /** Goes by the body first: Linear sends a rate limit as HTTP 400, and other errors as 200. */
