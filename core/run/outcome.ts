@@ -123,6 +123,8 @@ export interface Progress {
   followUps?: FollowUp[];
   /** The hosts that the gateway has refused in this run, latest last. */
   refusedHosts?: string[];
+  /** The commands of the checks that have failed in this run, whether or not the agent then repaired them. */
+  failedChecks?: string[];
   /** What the operator should change, though the run goes on. */
   warnings?: string[];
   /** The model whose `max_concurrent_calls` the run has been waiting on for a while. */

@@ -5,6 +5,7 @@ import { followCard } from './follow-card.ts';
 import { followPull, followTrouble } from './follow-pull.ts';
 import { followRun } from './follow-run.ts';
 import { hear, hearEdits, resumeIfUnread } from './hear.ts';
+import { keepHistory } from './keep-history.ts';
 import { merge, publish } from './publish.ts';
 import { recover } from './recover.ts';
 import { show } from './show.ts';
@@ -30,6 +31,7 @@ export function decide(facts: Facts): Decision {
   merge(draft);
   dispatch(draft);
   show(draft);
+  keepHistory(draft);
   return draft.decision;
 }
 

@@ -3,6 +3,7 @@ import type { PullRequest } from '../pull-request.ts';
 import { DEQUEUED_NOTICE, followUpNotice, mergeBlockedNotice, refusedNotice } from '../text/notices.ts';
 import { type Decision, Draft, digest, type Facts } from './draft.ts';
 import type { Effect, EffectResult } from './effect.ts';
+import { keepHistory } from './keep-history.ts';
 import { positionOf } from './position.ts';
 import { trackPull } from './task.ts';
 import { fail, finish } from './transitions.ts';
@@ -22,20 +23,25 @@ export function settle(facts: Facts, effect: Effect, result: EffectResult): Deci
   }
   delete task.outages[effect.service];
   draft.forget(effect.key);
+  const proposal = task.history?.proposals.find(({ key }) => key === effect.key);
 
   if (result.kind === 'moved') {
     const position = positionOf(result.issue, draft.settings.tracker);
     // A required label that came off during the move is a person's doing, and still to be acted on.
     if (position !== 'unmapped') draft.accountForCard(position, result.issue.updatedAt);
   } else if (result.kind === 'filed') {
-    draft.comment(followUpNotice(result.issue));
+    const { id, identifier, url } = result.issue;
+    if (proposal) proposal.issue = { id, identifier, url };
+    else draft.comment(followUpNotice(result.issue));
   } else if (result.kind === 'opened' && effect.kind === 'open') {
     takePull(draft, result.pull, effect.content.section);
   } else if (result.kind === 'merge') {
     takeMerge(draft, result.result);
   } else if (result.kind === 'refused') {
+    if (proposal) proposal.isRefused = true;
     takeRefusal(draft, effect, result);
   }
+  keepHistory(draft);
   return draft.decision;
 }
 

@@ -4,6 +4,7 @@ import type { Spend, SpendLimit, Spent, Usage } from '../run/budget.ts';
 import type { ApprovalRequest, Delivery, Evidence, Failure, Outcome, PlanStep, Progress } from '../run/outcome.ts';
 import type { Command } from '../text/commands.ts';
 import type { Effect, Service } from './effect.ts';
+import type { History } from './history.ts';
 
 /** Where a card is. `unmapped` also covers one that is deleted, out of scope, or lacks a required label. */
 export type Position = Role | 'unmapped';
@@ -91,7 +92,7 @@ export interface Withheld {
   relatives?: string[];
 }
 
-/** Drover's record of one issue. Only `decide` and `settle` change it. */
+/** Drover's record of one issue. Only `decide` and `settle` change it, but for what hindsight adds to its history. */
 export interface Task {
   state: State;
   card: {
@@ -142,6 +143,8 @@ export interface Task {
   keysUsed: number;
   effects: Effect[];
   outages: Partial<Record<Service, { message: string; tries: number; retryAt: number }>>;
+  /** Read it with `historyOf`, since a task may have been stored without one. */
+  history?: History;
 }
 
 /** Something that a person said. */

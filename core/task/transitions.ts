@@ -3,6 +3,7 @@ import type { Failure } from '../run/outcome.ts';
 import { failureNotice, headMovedNotice, lateWorkNotice } from '../text/notices.ts';
 import { describeWait } from '../text/standing.ts';
 import type { Draft } from './draft.ts';
+import { noteWait } from './keep-history.ts';
 import { openPull, type Wait } from './task.ts';
 
 /** A person asks for the task to start, or to go on. */
@@ -32,6 +33,7 @@ export function start(draft: Draft): void {
 /** Parks the task until a person acts, and tells them. */
 export function waitFor(draft: Draft, wait: Wait, notice: string): void {
   draft.enter({ phase: 'waiting', wait });
+  noteWait(draft, wait);
   draft.alert(describeWait(wait, draft.settings).reason, notice);
 }
 

@@ -20,11 +20,13 @@ interface RecorderParts {
 /** What people are shown of the journal while the run goes on. */
 function newsIn(entries: readonly JournalEntry[], runEntries: readonly JournalEntry[]) {
   const refused = entriesOf(runEntries, 'network').flatMap(({ data }) => data.refused);
+  const failed = entriesOf(runEntries, 'check').flatMap(({ data }) => (data.result === 'failed' ? data.command : []));
   return {
     plan: entriesOf(runEntries, 'tool_call').findLast(({ data }) => data.plan)?.data.plan ?? null,
     followUps: entriesOf(entries, 'tool_call').flatMap(({ data }) => data.followUp ?? []),
     warnings: [...new Map(entriesOf(runEntries, 'warning').map(({ data }) => [data.code, data.text])).values()],
     refusedHosts: [...new Set(refused)].slice(-SHOWN_HOSTS),
+    failedChecks: [...new Set(failed)],
   };
 }
 
