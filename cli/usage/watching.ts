@@ -28,6 +28,20 @@ export function addWatching(program: Command): void {
     )
     .action(exitingWith(async (issue, options) => (await import('../commands/trace.ts')).trace(issue, options)));
 
+  command(program, 'report [issue]', 'show how much of the work merges, what it costs, and why it fails')
+    .option('--since <when>', 'such as 7d, 4w, 2026-01-01 or all (default: 30d, or all for one issue)')
+    .option('--until <day>', 'the last UTC day of the period (default: today)')
+    .option(...JSON_OPTION)
+    .addHelpText(
+      'after',
+      examples(
+        'drover report --since 7d',
+        'drover report --since 2026-01-01 --until 2026-01-31 --json',
+        'drover report ENG-12',
+      ),
+    )
+    .action(exitingWith(async (issue, options) => (await import('../commands/report.ts')).report(issue, options)));
+
   command(
     program,
     'audit',

@@ -83,6 +83,8 @@ export function fitCall(
   return { outputTokens: Math.floor(Math.min(MAX_OUTPUT_TOKENS, tokensLeft - inputTokens, affordable)) };
 }
 
+export const DAY_MS = 24 * 3_600_000;
+
 /** The UTC day that the daily limits count by. */
 export function dayOf(time: number): string {
   return new Date(time).toISOString().slice(0, 10);

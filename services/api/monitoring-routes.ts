@@ -1,10 +1,13 @@
 import { prometheusText } from '../insight/metrics.ts';
+import { periodOf } from '../insight/report/period.ts';
 import { overview } from '../insight/schemas/overview.ts';
+import { report } from '../insight/schemas/report.ts';
 import { refreshed, symphonyIssue, symphonyState } from '../insight/schemas/symphony.ts';
 import { iso } from '../insight/views/parts.ts';
 import { symphonyIssueOf, symphonyStateOf } from '../insight/views/symphony.ts';
 import { ApiError } from './http.ts';
 import type { ApiParts } from './parts.ts';
+import { reportQuery } from './requests.ts';
 import { type Route, route } from './route.ts';
 
 export function monitoringRoutes(parts: ApiParts): Route[] {
@@ -17,6 +20,15 @@ export function monitoringRoutes(parts: ApiParts): Route[] {
       summary: 'What needs a person, the workers and the queue, spend, rate limits, outages and errors',
       reply: overview,
       handle: views.overview,
+    }),
+    route({
+      id: 'getReport',
+      method: 'GET',
+      path: '/api/v1/report',
+      summary: 'Merge rates, cost, time to review and failures in a period, by repository, model and workflow version',
+      query: reportQuery,
+      reply: report,
+      handle: async ({ query }) => views.report(periodOf(query, clock.now())),
     }),
     route({
       id: 'getMetrics',

@@ -44,6 +44,10 @@ export const boardQuery = z.object({
   limit: limit.default(100).describe('The most cards in each column'),
   q: z.string().max(200).default('').describe("Words to find in a card's identifier, title and labels"),
 });
+export const reportQuery = z.object({
+  since: z.string().optional().describe('Days or weeks, such as `7d` or `4w`, a UTC day, or `all`. Default: `30d`'),
+  until: z.string().optional().describe('The last UTC day, such as `2026-01-31`. Default: today'),
+});
 
 export type IssueChanges = z.input<typeof issueChanges>;
 export type NewIssue = z.input<typeof newIssue>;

@@ -1,12 +1,11 @@
 import { byPriorityThenAge } from '../../../core/issue.ts';
-import { dayOf } from '../../../core/run/budget.ts';
+import { DAY_MS, dayOf } from '../../../core/run/budget.ts';
 import { phase } from '../schemas/common.ts';
 import type { Overview } from '../schemas/overview.ts';
 import type { TaskSummary } from '../schemas/task.ts';
 import { iso, type ViewParts } from './parts.ts';
 import type { IndexedTask } from './task-index.ts';
 
-const DAY_MS = 24 * 3_600_000;
 const SHOWN_DAYS = 30;
 const SHOWN_TASKS = 100;
 

@@ -1,9 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Issue } from '../../../core/issue.ts';
 import type { Conditions, RunRecord } from '../../../core/ports/monitor.ts';
+import type { Usage } from '../../../core/run/budget.ts';
 import type { Settings } from '../../../core/settings.ts';
+import { type History, historyOf } from '../../../core/task/history.ts';
 import { isLive } from '../../../core/task/task.ts';
 import type { TaskSummary } from '../schemas/task.ts';
+import { wholeHistory } from './history.ts';
 import { inTurn } from './in-turn.ts';
 import { type KnownTask, loadKnown, type ViewParts } from './parts.ts';
 import { taskSummary } from './task.ts';
@@ -18,6 +21,8 @@ export interface IndexedTask {
   isLive: boolean;
   summary: TaskSummary;
   runCount: number;
+  usage: Usage;
+  history: History;
   /** The run that is queued or in progress. */
   run: { id: string; hasStarted: boolean } | null;
 }
@@ -30,6 +35,8 @@ export function indexed(known: KnownTask, lastRun: RunRecord | null, settings: S
     isLive: isLive(task),
     summary: taskSummary(known, lastRun, settings),
     runCount: task.runs.length,
+    usage: known.usage,
+    history: historyOf(task),
     run: task.run && !outcome ? { id: task.run.id, hasStarted: progress !== null } : null,
   };
 }
@@ -81,6 +88,8 @@ export class TaskIndex {
     const known = await loadKnown(this.#parts.tasks, id);
     if (!known) return null;
     const lastRunId = known.task.runs.at(-1);
-    return indexed(known, lastRunId === undefined ? null : await this.#parts.monitor.run(lastRunId), settings);
+    const { monitor } = this.#parts;
+    const lastRun = lastRunId === undefined ? null : await monitor.run(lastRunId);
+    return { ...indexed(known, lastRun, settings), history: await wholeHistory(monitor, known.task) };
   }
 }

@@ -1,3 +1,5 @@
+import type { Period } from '../report/period.ts';
+import { reportOf } from '../report/report.ts';
 import { boardViewer } from './board.ts';
 import { conversationOf } from './conversation.ts';
 import { Milestones } from './milestones.ts';
@@ -18,6 +20,7 @@ export function openViews(parts: ViewParts) {
     milestones,
     board: boardViewer(parts, index),
     overview: async () => overviewOf(parts, await index.all()),
+    report: async (period: Period) => reportOf(await index.all(), period, parts.clock.now()),
     /** Null for an issue that has no task. */
     find: async (identifier: string) => loadKnown(parts.tasks, await parts.tasks.idOf(identifier)),
     task: (known: KnownTask) => taskView(parts, known),

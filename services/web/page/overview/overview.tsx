@@ -11,7 +11,7 @@ import { RateLimits, Workers } from './capacity.tsx';
 import { SpendChart } from './spend-chart.tsx';
 import { TaskList } from './task-list.tsx';
 
-function Panel({ title, children }: { title: string; children: ComponentChildren }) {
+export function Panel({ title, children }: { title: string; children: ComponentChildren }) {
   return (
     <section class="panel" aria-label={title}>
       <h2>{title}</h2>

@@ -6,6 +6,7 @@ import { useResource } from '../data/resource.ts';
 import { currentAddress, go, usePath } from '../lib/address.ts';
 import { useStore } from '../lib/store.ts';
 import { OverviewPage } from '../overview/overview.tsx';
+import { ReportPage } from '../report/report.tsx';
 import { TaskPage } from '../task/task.tsx';
 import { Boundary } from '../ui/boundary.tsx';
 import { Button } from '../ui/button.tsx';
@@ -27,6 +28,7 @@ function ToTask({ from, tab }: { from: string; tab: string }) {
 function View({ path: [view, id, tab, run] }: { path: string[] }) {
   if (view === undefined) return <Board />;
   if (view === 'overview') return <OverviewPage />;
+  if (view === 'report') return <ReportPage />;
   if (view === 'tasks' && id) return <TaskPage identifier={id} tab={tab} run={run} />;
   if (view === 'runs' && id) return <ToTask from={`/runs/${id}`} tab={`runs/${id}`} />;
   if (view === 'pulls' && id) return <ToTask from={`/pulls/${id}`} tab="changes" />;

@@ -13,7 +13,14 @@ import { Shortcuts } from '../ui/shortcuts.tsx';
 import { ThemeToggle } from '../ui/theme.tsx';
 
 const KEYS = {
-  Anywhere: { Board: 'B', Overview: 'O', 'Change the theme': 'T', 'Send a form': `${MOD} ↵`, 'These shortcuts': '?' },
+  Anywhere: {
+    Board: 'B',
+    Overview: 'O',
+    Report: 'U',
+    'Change the theme': 'T',
+    'Send a form': `${MOD} ↵`,
+    'These shortcuts': '?',
+  },
   Board: BOARD_KEYS,
   Task: TASK_KEYS,
   Run: RUN_KEYS,
@@ -30,7 +37,7 @@ export function Header({ view }: { view: string | undefined }) {
   const isOffline = useStore(connection) === 'offline';
   const trouble = overview && troubleIn(overview);
   const needs = overview?.needs_person.length ?? 0;
-  useKeys({ b: () => go('/'), o: () => go('/overview') });
+  useKeys({ b: () => go('/'), o: () => go('/overview'), u: () => go('/report') });
   return (
     <>
       <header class="bar masthead">
@@ -49,6 +56,10 @@ export function Header({ view }: { view: string | undefined }) {
                 {needs}
               </span>
             )}
+          </a>
+          <a class="button quiet" href="/report" aria-current={view === 'report' ? 'page' : undefined}>
+            <Icon name="merge" />
+            Report
           </a>
         </nav>
         <span class="push" />
