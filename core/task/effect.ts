@@ -16,7 +16,7 @@ export type Effect = { key: string } & (
   | { service: 'board'; kind: 'receipt'; commentId: string }
   | { service: 'board'; kind: 'column'; role: Role }
   | { service: 'board'; kind: 'link'; url: string; title: string }
-  | { service: 'board'; kind: 'follow_up'; title: string; description: string }
+  | { service: 'board'; kind: 'follow_up'; title: string; description: string; labels?: string[] }
   | { service: 'forge'; kind: 'open'; repoUrl: string; content: PullRequestContent }
   | ({ service: 'forge'; repoUrl: string; number: number } & PullChange)
   | { service: 'notify'; kind: 'notify'; text: string }

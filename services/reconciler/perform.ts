@@ -31,10 +31,10 @@ async function performOnBoard(
   const board = context.outside.board();
   if (effect.kind === 'column') return moveCard(effect.role, context);
   if (effect.kind === 'follow_up') {
-    const { key, title, description } = effect;
+    const { key, title, description, labels } = effect;
     return {
       kind: 'filed',
-      issue: await board.ensureFollowUp(context.issueId, key, { title, description }, context.tracker.columns),
+      issue: await board.ensureFollowUp(context.issueId, key, { title, description, labels }, context.tracker.columns),
     };
   }
   if (effect.kind === 'comment') await board.ensureComment(context.issueId, effect.key, effect.body);

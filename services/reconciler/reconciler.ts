@@ -98,7 +98,7 @@ function namedRetry(error: unknown): number {
   return (error instanceof Outage && error.retryAt) || 0;
 }
 
-function factsOf({ workflow, clock }: DecidingParts, stored: StoredTask): Facts {
+export function factsOf({ workflow, clock }: Pick<DecidingParts, 'workflow' | 'clock'>, stored: StoredTask): Facts {
   return {
     ...stored,
     workflow: workflow.current,

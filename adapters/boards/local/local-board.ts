@@ -112,7 +112,7 @@ export class LocalBoard implements BuiltInBoard {
   async ensureFollowUp(
     issueId: string,
     key: string,
-    fields: Pick<Issue, 'title' | 'description'>,
+    fields: Pick<Issue, 'title' | 'description'> & Partial<Pick<Issue, 'labels'>>,
     columns: Columns,
   ): Promise<Issue> {
     const id = idFor(issueId, key);
