@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Misconfiguration, messageOf, Outage } from '../../core/errors.ts';
 import type { RateBudget } from '../../core/ports/rate-budget.ts';
 import type { TokenSource } from '../credentials/token-source.ts';
@@ -13,17 +12,15 @@ export interface GiteaOptions {
   rateBudget: RateBudget;
 }
 
-export type Query = Record<string, string | number>;
+type Query = Record<string, string | number>;
 
-export interface Reply<T> {
+interface Reply<T> {
   data: T;
   /** The length of the whole list, where the server gives one. */
   total: number | null;
-  /** The server's time in epoch milliseconds, rounded down to the second like all its others. */
-  now: number;
 }
 
-export const SERVICE = 'Gitea';
+const SERVICE = 'Gitea';
 
 const DEADLINE_MS = 60_000;
 const USUAL_PAGE_SIZE = 50;
@@ -42,6 +39,7 @@ export class GiteaApi {
   readonly addressFix: string;
   readonly #options: GiteaOptions;
   #pageSize: number | undefined;
+  #clockLead = 0;
 
   /** `settings` is where the workflow holds the options, for messages. */
   constructor(options: GiteaOptions, settings: string) {
@@ -52,17 +50,18 @@ export class GiteaApi {
     this.addressFix = `Check \`repo\` and \`api_url\` under \`${settings}\`.`;
   }
 
+  /** The server's time in epoch milliseconds, as its last reply gave it. It may be up to a second slow, but not fast. */
+  now(): number {
+    return Date.now() + this.#clockLead;
+  }
+
   async get<T>(path: string, query: Query = {}): Promise<T> {
-    return (await this.read<T>(path, query)).data;
+    return (await this.#read<T>(path, query)).data;
   }
 
   /** Null if it is not there. */
   find<T>(path: string): Promise<T | null> {
     return unlessRejected(this.get<T>(path), 404);
-  }
-
-  async read<T>(path: string, query: Query = {}): Promise<Reply<T>> {
-    return this.#parse(await this.#request('GET', this.#urlOf(path, query)));
   }
 
   async send<T = void>(method: 'POST' | 'PUT' | 'PATCH' | 'DELETE', path: string, body?: object): Promise<T> {
@@ -76,7 +75,7 @@ export class GiteaApi {
       const items: T[] = [];
       const totals = new Set<number | null>();
       for (let page = 1, hasMore = true; hasMore; page++) {
-        const { data, total } = await this.read<Page>(path, { ...query, page, limit });
+        const { data, total } = await this.#read<Page>(path, { ...query, page, limit });
         const found = (itemsIn ? itemsIn(data) : (data as T[] | null)) ?? [];
         items.push(...found);
         totals.add(total);
@@ -104,6 +103,10 @@ export class GiteaApi {
     } catch (error) {
       throw silence(error);
     }
+  }
+
+  async #read<T>(path: string, query: Query): Promise<Reply<T>> {
+    return this.#parse(await this.#request('GET', this.#urlOf(path, query)));
   }
 
   #urlOf(path: string, query: Query): URL {
@@ -151,21 +154,13 @@ export class GiteaApi {
   async #parse<T>(response: Response): Promise<Reply<T>> {
     const text = await response.text().catch((error) => Promise.reject(silence(error)));
     const total = response.headers.get('x-total-count');
-    const now = Date.parse(response.headers.get('date') ?? '') || Date.now();
+    this.#clockLead = Date.parse(response.headers.get('date') ?? '') - Date.now() || 0;
     try {
-      return { data: JSON.parse(text || 'null'), total: total === null ? null : Number(total), now };
+      return { data: JSON.parse(text || 'null'), total: total === null ? null : Number(total) };
     } catch {
       throw new Outage(SERVICE, `the reply from ${this.site}api/v1 was cut short or not JSON`);
     }
   }
-}
-
-/**
- * Resolves once the second of `updatedAt` is over on the server. Until then something can change and leave that time
- * as it is, so only what is read afterwards is sure to hold every change that it stands for.
- */
-export async function outwait(updatedAt: string, { now }: Pick<Reply<unknown>, 'now'>): Promise<void> {
-  if (Date.parse(updatedAt) >= now) await sleep(1000);
 }
 
 function silence(error: unknown): Outage {

@@ -7,15 +7,16 @@ export interface GiteaUser {
 }
 
 export interface GiteaRepository {
-  full_name: string;
+  id: number;
+  owner: GiteaUser;
   archived: boolean;
   mirror: boolean;
   default_branch: string;
-  permissions: { admin: boolean; push: boolean };
+  permissions: { push: boolean };
   has_issues: boolean;
   has_pull_requests: boolean;
   /** Missing where issues are kept in another tracker. */
-  internal_tracker?: { enable_issue_dependencies: boolean };
+  internal_tracker?: object;
   default_merge_style: string;
   allow_squash_merge: boolean;
   allow_merge_commits: boolean;
@@ -48,9 +49,17 @@ export interface GiteaIssue extends Posting {
   title: string;
   state: 'open' | 'closed';
   labels: GiteaLabel[];
+  comments: number;
   /** Set when the issue is a pull request. */
   pull_request: object | null;
-  repository: { name: string; full_name: string } | null;
+  repository: { id: number; name: string; full_name: string };
+}
+
+/** An entry in an issue's timeline. A description's edits leave none. */
+export interface GiteaEvent extends Posting {
+  type: string;
+  /** For the type `label`, whose `body` is `1` if the label was added. Null once the label is deleted. */
+  label: GiteaLabel | null;
 }
 
 interface Side {
@@ -91,4 +100,12 @@ export interface GiteaReviewComment extends Posting {
   position: number;
   /** The line in the old file, or 0. */
   original_position: number;
+}
+
+/**
+ * The end of the second in which it was last changed. Until then it can change again and keep its `updated_at`, so only
+ * a read that begins later is sure to hold all that this time stands for.
+ */
+export function settlesAt({ updated_at }: Pick<Posting, 'updated_at'>): number {
+  return Date.parse(updated_at) + 1000;
 }

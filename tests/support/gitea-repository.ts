@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { BUILT_IN_COLUMN_NAMES } from '../../core/issue.ts';
 import { git } from './repository.ts';
 
 /**
@@ -74,6 +75,82 @@ export function giteaPulls({ as }) {
       return [...inline, ...(await get(`/issues/${number}/comments`))]
         .filter(({ user }) => user.login === 'drover')
         .map((comment) => ({ thread: comment.path ? String(threadOf(comment).id) : null, body: shown(comment.body) }));
+    },
+  };
+}
+
+const CLOSED_COLUMNS = ['Done', 'Canceled'];
+const OPEN_COLUMNS = BUILT_IN_COLUMN_NAMES.filter((name) => !['Backlog', ...CLOSED_COLUMNS].includes(name));
+
+/**
+ * What people see of a repository's issues, and do to them, with the built-in board's columns as labels. Issues are
+ * named by identifier, and `by` is `reviewer` unless it is given.
+ */
+export function giteaIssues({ as, org }) {
+  const numberOf = (identifier) => Number(identifier.split('-').at(-1));
+  const pathOf = (identifier) => `/issues/${numberOf(identifier)}`;
+  const get = (path) => as('owner')('GET', path);
+
+  async function labelId(name) {
+    for (let page = 1, found = [null]; found.length > 0; page++) {
+      found = await get(`/labels?page=${page}`);
+      const label = found.find((each) => each.name === name);
+      if (label) return label.id;
+    }
+    return (await as('owner')('POST', '/labels', { name, color: '#cccccc' })).id;
+  }
+
+  async function label(identifier, name, by = 'reviewer') {
+    await as(by)('POST', `${pathOf(identifier)}/labels`, { labels: [await labelId(name)] });
+  }
+
+  const edit = (identifier, { title, description, state }, by = 'reviewer') =>
+    as(by)('PATCH', pathOf(identifier), { title, body: description, state });
+
+  async function move(identifier, column) {
+    const { labels, state } = await get(pathOf(identifier));
+    if ([...OPEN_COLUMNS, 'Canceled'].includes(column)) await label(identifier, column);
+    for (const { id, name } of labels) {
+      if (OPEN_COLUMNS.includes(name) && name !== column)
+        await as('reviewer')('DELETE', `${pathOf(identifier)}/labels/${id}`);
+    }
+    const wanted = CLOSED_COLUMNS.includes(column) ? 'closed' : 'open';
+    if (state !== wanted) await edit(identifier, { state: wanted });
+  }
+
+  return {
+    label,
+    edit,
+    move,
+    async create({ title, description, column, labels = [], priority, blockedBy = [], by = 'reviewer' }) {
+      const { number, repository } = await as(by)('POST', '/issues', { title, body: description });
+      const identifier = `app-${number}`;
+      for (const blocker of blockedBy) {
+        await as('reviewer')('POST', `/issues/${number}/dependencies`, {
+          owner: org,
+          repo: 'app',
+          index: numberOf(blocker),
+        });
+      }
+      for (const name of [...labels, ...(priority ? [`P${priority - 1}`] : [])]) await label(identifier, name);
+      if (column) await move(identifier, column);
+      return { id: `gitea-${repository.id}-${number}`, identifier, number };
+    },
+    comment: async (identifier, body, by = 'reviewer') =>
+      String((await as(by)('POST', `${pathOf(identifier)}/comments`, { body })).id),
+    async card(identifier) {
+      const { state, labels } = await get(pathOf(identifier));
+      const names = labels.map(({ name }) => name);
+      const closedColumn = names.includes('Canceled') ? 'Canceled' : 'Done';
+      const column =
+        state === 'closed' ? closedColumn : names.filter((name) => OPEN_COLUMNS.includes(name)).join(' and ');
+      const comments = [];
+      for (const { id, user, body } of await get(`${pathOf(identifier)}/comments`)) {
+        const byDrover = user.login === 'drover';
+        const received = !byDrover && (await get(`/issues/comments/${id}/reactions`))?.length > 0;
+        comments.push({ body: byDrover ? shown(body) : body, byDrover, received });
+      }
+      return { column: column || 'open', labels: names, links: [], comments };
     },
   };
 }

@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Feedback, InlineComment } from '../../../core/pull-request.ts';
-import { type GiteaApi, outwait } from '../../gitea/gitea-api.ts';
-import type { GiteaComment, GiteaIssue, GiteaReviewComment } from '../../gitea/payloads.ts';
+import type { GiteaApi } from '../../gitea/gitea-api.ts';
+import { type GiteaComment, type GiteaIssue, type GiteaReviewComment, settlesAt } from '../../gitea/payloads.ts';
 import type { People } from '../../gitea/people.ts';
 import { ownMarker } from '../common/markers.ts';
 import { isOnSameLine, listReviews, type WholeReview } from './reviews.ts';
@@ -15,8 +16,8 @@ const VERDICTS: Partial<Record<WholeReview['state'], Verdict>> = {
 
 export async function readFeedback(api: GiteaApi, people: People, number: number): Promise<Feedback[]> {
   // A reply on a line changes nothing in `feedbackRevision` but the time.
-  const pull = await api.read<GiteaIssue>(`issues/${number}`);
-  await outwait(pull.data.updated_at, pull);
+  const pull = await api.get<GiteaIssue>(`issues/${number}`);
+  await sleep(Math.max(0, Math.min(1000, settlesAt(pull) - api.now())));
 
   const self = await people.self();
   const feedback: Feedback[] = [];

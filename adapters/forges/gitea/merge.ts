@@ -40,7 +40,7 @@ async function obstacle(api: GiteaApi, conflicts: Conflicts, pull: GiteaPull): P
   if (!pull.mergeable) return { kind: 'undecided' };
   const awaited = (await listDependencies(api, pull.number)).filter(({ state }) => state === 'open');
   if (awaited.length === 0) return null;
-  const names = awaited.map(({ repository, number }) => `${repository?.full_name}#${number}`);
+  const names = awaited.map(({ repository, number }) => `${repository.full_name}#${number}`);
   return blocked(`The pull request depends on ${names.join(', ')}, which must be closed first.`);
 }
 
