@@ -16,6 +16,8 @@ import type { ModelLabel, UsageReport } from './report.ts';
 const MOST_TOKENS = 64_000;
 const MOST_OUTPUT_TOKENS = 8_000;
 const TRIES = 3;
+/** After this many trials in a row, the fault is taken to be the provider's, and no more is asked. */
+const MOST_FAILURES = 3;
 const CALLS_AT_ONCE = 4;
 
 const UNUSED: UsageReport = { input_tokens: 0, output_tokens: 0, usd: 0 };
@@ -40,8 +42,8 @@ export class ModelGrader {
   /** On this occasion, so not for the verdicts that were kept. */
   readonly spent: Spend = { ...NO_SPEND };
   readonly #parts: ModelGraderParts;
-  /** Why no more is asked: what is wrong with the provider would be wrong for every other trial too. */
-  #failure: string | null = null;
+  /** Why each of the latest trials got no reply. */
+  #failures: string[] = [];
 
   constructor(parts: ModelGraderParts) {
     this.#parts = parts;
@@ -60,7 +62,8 @@ export class ModelGrader {
       .catch(() => null);
     if (kept?.label && kept.usage) return kept;
 
-    const judgement = await this.#ask(work);
+    const judgement = this.#failures[MOST_FAILURES - 1] ?? (await this.#ask(work));
+    this.#failures = typeof judgement === 'string' ? [...this.#failures, judgement] : [];
     if (typeof judgement === 'string') return { label: notJudged(judgement), usage: UNUSED };
     await mkdir(folder, { recursive: true });
     await writeFile(file, JSON.stringify(judgement));
@@ -73,7 +76,6 @@ export class ModelGrader {
     let window = Math.min(model.contextWindow ?? MOST_TOKENS, MOST_TOKENS);
     for (let tries = 1; ; tries++) {
       if (signal.aborted) return 'The evaluation was interrupted.';
-      if (this.#failure) return this.#failure;
       const maxOutputTokens = Math.min(MOST_OUTPUT_TOKENS, Math.floor(window / 4));
       const prompt = gradingPrompt(work, window - maxOutputTokens);
       if (!prompt) return `The context window of ${model.name} is too small.`;
@@ -82,10 +84,9 @@ export class ModelGrader {
       } catch (error) {
         if (signal.aborted) continue;
         if (!(error instanceof Outage || error instanceof Refusal)) throw error;
-        if (error instanceof Overflow && tries >= TRIES) return error.message;
+        if (tries >= TRIES || !(error instanceof Outage || error instanceof Overflow)) return error.message;
         if (error instanceof Overflow) window = Math.floor((estimateTokens(prompt) + maxOutputTokens) / 2);
-        else if (error instanceof Outage && tries < TRIES) await pause(backoffMs(tries), signal);
-        else this.#failure = error.message;
+        else await pause(backoffMs(tries), signal);
       }
     }
   }

@@ -31,25 +31,23 @@ const MESSAGE_LENGTH = 200;
 /** Colours text, where the reader has colours. */
 export type Paint = (style: 'bold' | 'dim' | 'green' | 'red', text: string) => string;
 
+type Remark = (variant: VariantReport, report: EvaluationReport) => string;
+
 export function reportText(report: EvaluationReport, paint: Paint = (_, text) => text): string {
   const { variants, gate, model_grader: grader } = report;
   const section = (title: string, body: string, note?: string) =>
     body && [paint('bold', prose(title)), body, ...(note ? [paint('dim', prose(note, 2))] : [])].join('\n');
-  const perVariant = (text: (variant: VariantReport) => string) => remarks(variants, text);
+  const perVariant = (text: Remark) => remarks(report, text);
   const missing = missingText(report);
   return paragraphs(
     section(`Evaluation of ${report.suite}: ${scopeText(report)}`, ranking(variants), RANKING_NOTE),
     section('Compared case by case', comparisons(report), comparisonsNote(report)),
     section('Flags, in trials', perVariant(flagsText)),
     section(
-      'How the unresolved trials ended',
+      "The agent's failures",
       perVariant(({ causes }) => causesText(causes.unresolved)),
     ),
-    missing &&
-      section(
-        missing,
-        perVariant((variant) => ungradedText(variant, report)),
-      ),
+    missing && section(missing, perVariant(ungradedText)),
     grader &&
       section(
         `Model-labelled by ${grader.model}, for ${usageText(grader.usage)}`,
@@ -106,8 +104,11 @@ function comparisonsNote(report: EvaluationReport): string {
 }
 
 /** A few words for each variant that there is anything to say of. */
-function remarks(variants: readonly VariantReport[], text: (variant: VariantReport) => string): string {
-  const said = variants.flatMap((variant) => (text(variant) ? `${variant.name}: ${text(variant)}` : []));
+function remarks(report: EvaluationReport, remark: Remark): string {
+  const said = report.variants.flatMap((variant) => {
+    const text = remark(variant, report);
+    return text ? `${variant.name}: ${text}` : [];
+  });
   return said.map((line) => prose(line, 4).slice(2)).join('\n');
 }
 
@@ -126,8 +127,10 @@ function ungradedText({ name, trials, causes }: VariantReport, report: Evaluatio
     .join(' ');
 }
 
-function labelsText({ model_labelled: labels }: VariantReport): string {
+function labelsText({ name, model_labelled: labels }: VariantReport, { trials }: EvaluationReport): string {
   if (!labels) return '';
-  const rest = labels.not_judged > 0 ? `, ${count(labels.not_judged)} not judged` : '';
-  return `${count(labels.sound)} sound, ${count(labels.flawed)} flawed${rest}`;
+  const judged = `${count(labels.sound)} sound, ${count(labels.flawed)} flawed`;
+  const missed = trials.find((trial) => trial.variant === name && trial.model_labelled?.verdict === 'not_judged');
+  const reason = shortLine(missed?.model_labelled?.reason ?? '', MESSAGE_LENGTH);
+  return missed ? `${judged}, ${count(labels.not_judged)} not judged. The first: ${reason}` : judged;
 }

@@ -1,12 +1,13 @@
 /** What the terminal and the page both say. */
 
 import type { FindingKind } from '../../../core/eval/graders/finding.ts';
-import { count, dollars, duration, plural } from '../../../core/text/format.ts';
+import { count, dollars, elapsed, plural } from '../../../core/text/format.ts';
 import { LEAST_GRADED } from './gate.ts';
 import type { Comparison, EvaluationReport, Gate, TrialReport, UsageReport, VariantReport } from './report.ts';
 import { tokensOf } from './variants.ts';
 
 const NONE = '-';
+const MOST_NAMES = 3;
 
 /** Of more, only those of the first variant are shown at first. */
 export const SHOWN_COMPARISONS = 10;
@@ -37,6 +38,7 @@ export const COMPARED: Record<Comparison['verdict'], string> = {
 };
 
 const CAUSES: Partial<Record<string, string>> = {
+  finished: 'failed the hidden checks',
   no_changes: 'changed nothing',
   asked: 'asked a question',
   needs_approval: 'needed approval',
@@ -87,7 +89,7 @@ export function figuresOf(variant: VariantReport) {
     trials: `${trials.resolved}/${trials.graded}`,
     cost: rate === null ? NONE : usd === null ? 'unpriced' : usd === 0 ? 'free' : dollars(usd),
     perUsd: shown(perUsd, (amount) => amount.toLocaleString('en-US', { maximumSignificantDigits: 3 })),
-    time: shown(variant.median_ms, duration),
+    time: shown(variant.median_ms, elapsed),
     steps: shown(variant.median_steps, count),
   };
 }
@@ -122,20 +124,23 @@ export function comparisonsWith(name: string | undefined, comparisons: readonly 
   return comparisons.filter(({ a, b }) => a === name || b === name);
 }
 
-const list = (names: readonly string[]) => new Intl.ListFormat('en-GB').format(names);
+function list(names: readonly string[]): string {
+  return names.length > MOST_NAMES ? `${names.length} other variants` : new Intl.ListFormat('en-GB').format(names);
+}
 
 /** What may be concluded about the variant that is ranked first. */
-export function conclusionOf({ variants, comparisons, cases_needed }: EvaluationReport): string {
+export function conclusionOf({ variants, comparisons, cases, cases_needed }: EvaluationReport): string {
   const [first] = variants;
   if (!first?.interval) return 'No trial was graded, so there is nothing to conclude.';
   const { rate, interval } = figuresOf(first);
+  const part = first.cases < cases.length ? `, graded on ${count(first.cases)} of ${plural(cases.length, 'case')}` : '';
   const own = comparisonsWith(first.name, comparisons);
   const others = (holds: (each: Comparison) => boolean) =>
     own.filter(holds).map(({ a, b }) => (a === first.name ? b : a));
   const say = (names: string[], sentence: (names: string) => string) => names.length > 0 && sentence(list(names));
   const isSignificant = ({ verdict }: Comparison) => verdict === 'significant';
   return [
-    `${first.name} resolved ${rate} (95% interval: ${interval}).`,
+    `${first.name} resolved ${rate} (95% interval: ${interval})${part}.`,
     first.flags.weakened_tests > 0 && `It weakened tests in ${plural(first.flags.weakened_tests, 'trial')}.`,
     say(
       others((each) => isSignificant(each) && each.a === first.name),
@@ -170,8 +175,9 @@ export function gateText({ threshold, passed, failures }: Gate, variants: readon
   if (passed) return `Gate passed: every variant resolved at least ${least}.`;
   const reasons = variants.flatMap(({ name, trials, resolved_rate }) => {
     const reason = failures.find(({ variant }) => variant === name)?.reason;
-    if (reason === 'below_threshold')
-      return `${name} resolved ${percent(resolved_rate ?? 0, 2)}, which is under ${least}.`;
+    // Rounded down, or it might read the same as the threshold.
+    const rate = percent(Math.floor((resolved_rate ?? 0) * 1e4 + 1e-6) / 1e4, 2);
+    if (reason === 'below_threshold') return `${name} resolved ${rate}, which is under ${least}.`;
     const graded = `${count(trials.graded)} of ${plural(trials.planned, 'trial')} graded`;
     return reason ? `${name} has ${graded}, and needs ${percent(LEAST_GRADED)} of them.` : [];
   });

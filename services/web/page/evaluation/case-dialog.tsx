@@ -1,9 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import type { StepRef } from '../../../../core/eval/graders/finding.ts';
-import { duration } from '../../../../core/text/format.ts';
 import type { TrialReport } from '../../../evals/report/report.ts';
 import { endingText, FINDINGS, usageText } from '../../../evals/report/wording.ts';
-import { inWords, plural } from '../lib/format.ts';
+import { elapsed, inWords, plural } from '../lib/format.ts';
 import { Terminal } from '../text/terminal.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -39,7 +38,7 @@ function TrialDetail({ trial }: { trial: TrialReport }) {
   const { number, verdict, usage, ms, steps, retries, message, checks, trace, model_labelled: label } = trial;
   const figures = [
     usageText(usage),
-    duration(ms),
+    elapsed(ms),
     plural(steps, 'step'),
     ...(retries ? [`retried ${plural(retries, 'time')}`] : []),
   ];

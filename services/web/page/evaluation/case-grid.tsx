@@ -3,6 +3,8 @@ import { useMemo, useState } from 'preact/hooks';
 import type { TrialReport } from '../../../evals/report/report.ts';
 import { hasScore } from '../../../evals/report/variants.ts';
 import { endingText, FINDINGS, VERDICTS } from '../../../evals/report/wording.ts';
+import { plural } from '../lib/format.ts';
+import { Button } from '../ui/button.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Search } from '../ui/search.tsx';
 import { CaseDialog } from './case-dialog.tsx';
@@ -10,6 +12,9 @@ import { Panel, type Props, VariantName } from './parts.tsx';
 import { type CaseRow, flagsIn, LOOKS, rowsOf, traceAddress } from './trials.ts';
 
 export const GRID_KEYS = { 'Find a case': '/', 'Move among cases and trials': '← ↑ ↓ →', Open: 'Enter', Theme: 'T' };
+
+/** More than this would hold up the whole page, so the rest wait to be asked for. */
+const FIRST_TRIALS = 1_500;
 
 const isResolved = ({ verdict }: TrialReport) => verdict === 'resolved';
 
@@ -30,6 +35,7 @@ export function CaseGrid({ report }: Props) {
   const [query, setQuery] = useState('');
   const [filter, setFilter] = useState('All cases');
   const [opened, open] = useState<CaseRow | null>(null);
+  const [most, setMost] = useState(Math.ceil(FIRST_TRIALS / (report.variants.length * report.trials_each)));
   const filters = report.model_grader ? WITH_OPINIONS : FILTERS;
   // Each row is drawn once, since a large grid has thousands of trials.
   const rows = useMemo(
@@ -57,7 +63,7 @@ export function CaseGrid({ report }: Props) {
   );
   return (
     <Panel title="Cases" controls={controls} note={<Legend />}>
-      <div class="scrolling case-grid">
+      <div class="scrolling case-grid" style={{ '--variants': report.variants.length }}>
         <table onKeyDown={moveFocus}>
           <thead>
             <tr>
@@ -69,11 +75,14 @@ export function CaseGrid({ report }: Props) {
               ))}
             </tr>
           </thead>
-          <tbody>{shown.map(({ drawn }) => drawn)}</tbody>
+          <tbody>{shown.slice(0, most).map(({ drawn }) => drawn)}</tbody>
         </table>
       </div>
-      <p class="no-case" role="status">
+      <p class="grid-end" role="status">
         {shown.length === 0 && 'No case matches.'}
+        {shown.length > most && (
+          <Button onClick={() => setMost(Infinity)}>Show all {plural(shown.length, 'case')}</Button>
+        )}
       </p>
       {opened && <CaseDialog report={report} row={opened} onClose={() => open(null)} />}
     </Panel>

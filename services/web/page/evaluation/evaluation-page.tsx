@@ -8,7 +8,7 @@ import { ThemeToggle } from '../ui/theme.tsx';
 import { CaseGrid, GRID_KEYS } from './case-grid.tsx';
 import type { Props } from './parts.tsx';
 import { Plot } from './plot.tsx';
-import { Comparisons, Flags, Ranking, Ungraded } from './tables.tsx';
+import { Comparisons, Failures, Flags, Ranking } from './tables.tsx';
 
 export function EvaluationPage({ report }: Props) {
   const { suite, started_at, gate, variants } = report;
@@ -43,7 +43,7 @@ export function EvaluationPage({ report }: Props) {
         <Plot report={report} />
         <Comparisons report={report} />
         <Flags report={report} />
-        {missing && <Ungraded report={report} />}
+        <Failures report={report} />
         <CaseGrid report={report} />
       </main>
     </>

@@ -45,10 +45,17 @@ export function Panel({ title, note, controls, children }: PanelProps) {
   );
 }
 
-/** On a narrow screen it scrolls sideways, by keyboard too. */
-export function Table({ heading, children }: { heading: readonly string[]; children: ComponentChildren }) {
+interface TableProps {
+  heading: readonly string[];
+  /** Its cells hold words, and not figures. */
+  isProse?: boolean;
+  children: ComponentChildren;
+}
+
+/** On a narrow screen it scrolls sideways. */
+export function Table({ heading, isProse, children }: TableProps) {
   return (
-    <div class="scrolling">
+    <div class={isProse ? 'scrolling in-words' : 'scrolling'}>
       <table>
         <thead>
           <tr>

@@ -36,7 +36,8 @@ export interface Layout {
   points: Point[];
 }
 
-const money = (usd: number) => `$${usd.toLocaleString('en-US', { maximumSignificantDigits: 3 })}`;
+const money = (usd: number) =>
+  `$${usd.toLocaleString('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 8 })}`;
 
 /** Cost is in dollars, or in tokens if no variant cost any. */
 export function layOut(variants: readonly VariantReport[], width: number, height: number): Layout {

@@ -96,10 +96,12 @@ export function Comparisons({ report }: Props) {
         {(chosen ? comparisonsWith(chosen, comparisons) : comparisons).map((each) => (
           <tr key={`${each.a} ${each.b}`}>
             <th scope="row">
-              <span class="row wrap">
+              <span class="pair">
                 <VariantName report={report} name={each.a} />
-                <span class="faint">vs</span>
-                <VariantName report={report} name={each.b} />
+                <span class="row">
+                  <span class="faint">vs</span>
+                  <VariantName report={report} name={each.b} />
+                </span>
               </span>
             </th>
             <td>
@@ -146,16 +148,21 @@ export function Flags({ report }: Props) {
   );
 }
 
-export function Ungraded({ report }: Props) {
-  const affected = report.variants.filter(({ trials }) => trials.graded < trials.planned);
+const FAILURES_NOTE =
+  "Only the agent's failures are in the rates. The other trials count neither for it nor against it.";
+
+export function Failures({ report }: Props) {
+  const affected = report.variants.filter(({ trials }) => trials.resolved < trials.planned);
+  if (affected.length === 0) return null;
   return (
-    <Panel title="Not graded" note="These say nothing about the agent, so they count neither for it nor against it.">
-      <Table heading={['Variant', 'Infrastructure failures', 'Not run']}>
+    <Panel title="Failures by cause" note={FAILURES_NOTE}>
+      <Table heading={['Variant', "The agent's", "The infrastructure's", 'Not run']} isProse>
         {affected.map(({ name, causes }) => (
           <tr key={name}>
             <th scope="row">
               <VariantName report={report} name={name} />
             </th>
+            <td>{causesText(causes.unresolved) || '-'}</td>
             <td>{causesText(causes.infrastructure) || '-'}</td>
             <td>{causesText(causes.not_run) || '-'}</td>
           </tr>

@@ -1,6 +1,6 @@
 import { dollars } from '../../../../core/text/format.ts';
 
-export { count, dollars, plural, shortSha } from '../../../../core/text/format.ts';
+export { count, dollars, elapsed, plural, shortSha } from '../../../../core/text/format.ts';
 
 const compactNumber = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
 const dayAndMonth = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
@@ -14,15 +14,6 @@ export function compact(amount: number): string {
 export function roundedUp(amount: number): number {
   const unit = 10 ** Math.floor(Math.log10(amount));
   return unit * ([1, 2, 5].find((factor) => unit * factor >= amount) ?? 10);
-}
-
-/** Short enough for a column. */
-export function elapsed(ms: number): string {
-  if (ms < 999.5) return `${Math.round(ms)}ms`;
-  if (ms < 59_950) return `${(ms / 1000).toFixed(1)}s`;
-  const seconds = Math.round(ms / 1000);
-  const minutes = Math.floor(seconds / 60);
-  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
 }
 
 export function ago(time: string, now: number): string {
