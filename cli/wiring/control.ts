@@ -3,10 +3,11 @@ import { RedisLeases } from '../../adapters/redis/leases.ts';
 import { RedisMonitor } from '../../adapters/redis/monitor.ts';
 import { RedisTaskStore } from '../../adapters/redis/task-store.ts';
 import type { TaskStore } from '../../core/ports/store.ts';
-import type { Secrets, Settings } from '../../core/settings.ts';
+import type { RepoSettings, Secrets, Settings } from '../../core/settings.ts';
 import { createApi, createWebhookApi } from '../../services/api/api.ts';
 import { forwardingAdvice } from '../../services/api/forwarding.ts';
 import { type Listener, listen } from '../../services/api/server.ts';
+import { startHindsight } from '../../services/hindsight/hindsight.ts';
 import { openViews } from '../../services/insight/views/views.ts';
 import { startPoller } from '../../services/poller/poller.ts';
 import { startReconciler } from '../../services/reconciler/reconciler.ts';
@@ -65,14 +66,16 @@ export async function prepareControl(base: Base, listener: Listener, closers: Cl
     webhookReceiver: (kind: string) => webhookReceivers(workflow.current.settings, secrets).get(kind) ?? null,
     storeOutage: () => base.health.outage(),
   };
+  const views = openViews(viewParts);
+  const mirror = (repo: RepoSettings) => mirrorOf(base, repo);
   const api = createApi({
     ...viewParts,
     ...webhookParts,
-    views: openViews(viewParts),
+    views,
     token,
     site: { host: listener.host, url: server.url },
     pageDir: packageFile('dist/web'),
-    mirror: (repo) => mirrorOf(base, repo),
+    mirror,
     localForge: (repoUrl) => adapters.localForge(repoUrl),
   });
   return {
@@ -87,6 +90,7 @@ export async function prepareControl(base: Base, listener: Listener, closers: Cl
       closers.add(await startReconciler(parts));
       closers.add(await startPoller(parts));
       closers.add(startRetention({ ...base, archive: new RedisArchive(redis, prefix) }));
+      closers.add(startHindsight({ ...parts, index: views.index, mirror }));
       listener.serve(api);
       webhookListener?.serve(createWebhookApi(webhookParts));
       if (webhookListener) base.log.info({}, `Webhooks are taken at ${webhookListener.origin}/webhooks/KIND.`);
