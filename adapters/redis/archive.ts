@@ -5,6 +5,7 @@ import type { Archive } from '../../core/ports/store.ts';
 import type { Task } from '../../core/task/task.ts';
 import { DROP_CHECKPOINT, type Keys, keysFor } from './keys.ts';
 import { parseOrNull, runScript } from './script.ts';
+import { releaseTrial } from './trial-store.ts';
 
 const BATCH = 100;
 
@@ -60,6 +61,9 @@ export class RedisArchive implements Archive {
         journals: keys.journal(''),
       };
       await runScript(redis, EXPIRE, { key, arg: { id, before, runs } });
+    }
+    for (const id of await redis.zrangebyscore(keys.trials, 0, before, 'LIMIT', 0, BATCH)) {
+      await releaseTrial(redis, keys, id);
     }
   }
 }

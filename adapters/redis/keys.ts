@@ -20,6 +20,10 @@ export function keysFor(prefix: string) {
     journal: (id: string) => `${prefix}:journal:${id}`,
     /** Hash: what one UTC day has spent. */
     day: (day: string) => `${prefix}:day:${day}`,
+    /** Hash: what one evaluation has spent. */
+    evaluation: (id: string) => `${prefix}:evaluation:${id}`,
+    /** Sorted set: evaluations' unfinished trials, by how long they are wanted. Each has the keys of a task. */
+    trials: `${prefix}:trials`,
     /** Sorted sets of task ids: by creation, by when to reconcile, and by when they were last read again. */
     tasks: `${prefix}:tasks`,
     due: `${prefix}:due`,
@@ -55,6 +59,9 @@ export function keysFor(prefix: string) {
 }
 
 export type Keys = ReturnType<typeof keysFor>;
+
+/** How long a day's or an evaluation's spending is kept after its last call. */
+export const ACCOUNT_KEPT_SECONDS = 90 * 24 * 3600;
 
 /** Lua that sets `now` to Redis's own time. */
 export const NOW = `

@@ -8,11 +8,9 @@ import { countsOf } from '../../core/run/counts.ts';
 import { type Checkpoint, entriesOf, isStep, type JournalEntry, type Note } from '../../core/run/journal.ts';
 import type { RunSpec } from '../../core/run/spec.ts';
 import { decompress } from './archive.ts';
-import { DROP_CHECKPOINT, type Keys, keysFor, MARK_CHANGED } from './keys.ts';
+import { ACCOUNT_KEPT_SECONDS, DROP_CHECKPOINT, type Keys, keysFor, MARK_CHANGED } from './keys.ts';
 import { fieldOf, PROCESS_ID } from './monitor.ts';
 import { parseOrNull, runScript } from './script.ts';
-
-const DAY_KEPT_SECONDS = 90 * 24 * 3600;
 
 const CLAIM = `
 local spec, ended = unpack(redis.call('HMGET', key.run, 'spec', 'ended'))
@@ -36,7 +34,7 @@ if arg.number > tonumber(writes) then
   end
   if arg.action then redis.call('HSET', key.run, 'action', arg.action) end
   for _, count in ipairs(arg.counts) do redis.call('HINCRBYFLOAT', key.counts, count.field, count.amount) end
-  ${MARK_CHANGED}
+  if arg.hasTask then ${MARK_CHANGED} end
   if arg.notesTaken then redis.call('LTRIM', key.inbox, arg.notesTaken, -1) end
 
   if arg.dropsChain then ${DROP_CHECKPOINT} end
@@ -53,7 +51,7 @@ if arg.number > tonumber(writes) then
       redis.call('HINCRBY', account, 'tokens', arg.charge.tokens)
       redis.call('HINCRBYFLOAT', account, 'usd', arg.charge.usd)
     end
-    redis.call('EXPIRE', key.day, ${DAY_KEPT_SECONDS})
+    redis.call('EXPIRE', key.day, ${ACCOUNT_KEPT_SECONDS})
   end
   for _, call in ipairs(arg.calls) do
     redis.call('HINCRBY', key.run, 'modelCalls', 1)
@@ -68,9 +66,9 @@ if arg.number > tonumber(writes) then
   if arg.progress then redis.call('HSET', key.run, 'progress', arg.progress) end
   if arg.outcome then
     redis.call('HSET', key.run, 'outcome', arg.outcome, 'ended', 'yes', 'endedAt', arg.now)
-    redis.call('SADD', key.ended, arg.runId)
+    if arg.hasTask then redis.call('SADD', key.ended, arg.runId) end
   end
-  if arg.progress or arg.outcome then
+  if arg.hasTask and (arg.progress or arg.outcome) then
     redis.call('HINCRBY', key.task, 'news', 1)
     redis.call('ZADD', key.due, 0, arg.id)
   end
@@ -158,14 +156,14 @@ class RedisRunLease implements RunLease {
   private async writeNow({ events = [], notesTaken, checkpoint, file, charge, progress }: RunWrite) {
     if (checkpoint && file) throw new Error('A write takes a checkpoint or a file, and not both.');
     const { redis, keys, clock } = this.connection;
-    const { id, taskId } = this.spec;
+    const { id, taskId, replay } = this.spec;
     const at = clock.now();
     const unnumbered = events.map((event) => ({ seq: 0, at, ...event }));
     const outcome = entriesOf(unnumbered, 'ended')[0]?.data;
     const action = events
       .map((event) => ({ at, type: event.type, text: actionOf(event) }))
       .findLast(({ text }) => text);
-    const counts = events.flatMap((event) => countsOf(event, this.spec, at - this.startedAt));
+    const counts = replay ? [] : events.flatMap((event) => countsOf(event, this.spec, at - this.startedAt));
     const written = await runScript<[length: number, issue: Account, day: Account] | null>(redis, WRITE, {
       key: {
         run: keys.run(id),
@@ -174,7 +172,7 @@ class RedisRunLease implements RunLease {
         inbox: keys.inbox(taskId),
         packs: keys.packs(taskId),
         files: keys.files(taskId),
-        day: keys.day(charge?.day ?? dayOf(at)),
+        day: replay ? keys.evaluation(replay.evaluation) : keys.day(charge?.day ?? dayOf(at)),
         due: keys.due,
         ended: keys.ended,
         kept: keys.kept,
@@ -183,6 +181,7 @@ class RedisRunLease implements RunLease {
       },
       arg: {
         id: taskId,
+        hasTask: !replay,
         runId: id,
         token: this.token,
         number: ++this.writes,

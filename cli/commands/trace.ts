@@ -2,11 +2,10 @@ import { writeFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { Misconfiguration, messageOf, Refusal } from '../../core/errors.ts';
 import type { JournalEntry } from '../../core/run/journal.ts';
-import { toAtif } from '../../services/insight/atif.ts';
+import { agentOf, toAtif } from '../../services/insight/atif.ts';
 import type { KnownTask } from '../../services/insight/views/parts.ts';
 import { eventView } from '../../services/insight/views/run.ts';
 import { traceFile } from '../../services/web/trace-file.ts';
-import { packageVersion } from '../../support/package-files.ts';
 import { type Place, type Stores, taskNamed, withStores } from '../wiring/stores.ts';
 
 type Format = 'html' | 'jsonl' | 'atif';
@@ -69,8 +68,7 @@ async function render({ monitor }: Stores, format: Format, { issue }: KnownTask,
     const events = journals.flatMap(({ id, entries }) => entries.map((entry) => ({ run: id, ...eventView(entry) })));
     return events.map((event) => `${JSON.stringify(event)}\n`).join('');
   }
-  const kind = (await monitor.run(journals.at(-1)?.id ?? ''))?.spec.agent.kind ?? 'builtin';
-  const agent = { name: kind === 'builtin' ? 'drover' : `drover/${kind}`, version: packageVersion() };
+  const agent = agentOf((await monitor.run(journals.at(-1)?.id ?? ''))?.spec.agent.kind ?? 'builtin');
   const trajectory = toAtif({ identifier, agent, entries: journals.flatMap(({ entries }) => entries) });
   if (trajectory.steps.length > 0) return `${JSON.stringify(trajectory, null, 2)}\n`;
   throw new Refusal('The agent has not begun, and a trajectory needs a step.', 'Try later, or use --format jsonl.');

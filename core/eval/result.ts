@@ -98,8 +98,8 @@ export interface EvaluationResults {
 }
 
 /**
- * How a grader gets a trial's conversation: the agent's runs in order, with `seq` counting from 1 in each. The hidden
- * checks are not in it, so each `check` is one of the workflow's own. Empty if nothing was recorded.
+ * How a grader gets a trial's conversation: the agent's run, which has an `ended` in its middle if it was opened again.
+ * The hidden checks are not in it, so each `check` is one of the workflow's own. Empty if nothing was recorded.
  */
 export type JournalOf = (trial: TrialResult) => Promise<JournalEntry[]>;
 

@@ -1,12 +1,19 @@
 /** The runs that a case is replayed and graded in. */
 
 import type { Checkable } from '../ports/hidden-checks.ts';
+import { runIdOf, type Stage } from '../ports/trial-store.ts';
 import { storedFile } from '../run/replay.ts';
 import { bareSpec, type RunSpec } from '../run/spec.ts';
 import type { Settings } from '../settings.ts';
+import { directIssue } from '../task/direct-issue.ts';
+import { digest } from '../task/draft.ts';
+import { branchName } from '../text/branch-name.ts';
+import { type Cap, limitsUnder } from './cap.ts';
 import { entryFor, repoOfCase } from './case.ts';
+import { keyOf, nameOf, type PlannedTrial } from './plan.ts';
+import type { EvaluationResults } from './result.ts';
 
-export type ReplaySpec = RunSpec & Required<Pick<RunSpec, 'replay'>>;
+type ReplaySpec = RunSpec & Required<Pick<RunSpec, 'replay'>>;
 
 const NO_HOOKS = { afterCreate: null, beforeRun: null, afterRun: null, beforeRemove: null };
 
@@ -30,8 +37,6 @@ export function replaySpec(
   return {
     ...spec,
     isDirect: true,
-    // A worker of an older version knows nothing of replays, and this keeps even that one from pushing.
-    permissions: { ...spec.permissions, push: 'ask' },
     delivery: { ...spec.delivery, signingKey: null },
     replay: { evaluation, start: 'url' in start ? { commit: start.commit } : { files: start.files.map(storedFile) } },
   };
@@ -41,4 +46,38 @@ export function replaySpec(
 export function gradingSpec(spec: ReplaySpec, { checks, hidden }: Checkable, patch: Uint8Array | null): ReplaySpec {
   const grading = { checks, files: hidden.map(storedFile), patch: patch && Buffer.from(patch).toString('base64') };
   return { ...spec, purpose: 'verify', replay: { ...spec.replay, grading } };
+}
+
+export function trialSpec(
+  { id, cap }: Pick<EvaluationResults, 'id' | 'cap'>,
+  trial: PlannedTrial,
+  stage: Stage,
+): ReplaySpec {
+  const { evalCase, contender } = trial;
+  const { workflow, agent } = contender;
+  const taskId = trialId(id, trial);
+  // A case's own name may give its answer away, as that of the commit which it was mined from would.
+  const issue = directIssue({ id: taskId, identifier: 'task_1', labels: [] }, evalCase.instruction, 0);
+  const spec: ReplaySpec = {
+    ...replaySpec(runIdOf(taskId, stage), id, evalCase, workflow.settings),
+    taskId,
+    identifier: issue.identifier,
+    workflowHash: workflow.hash,
+    purpose: 'work',
+    instruction: workflow.prompt(issue, null),
+    defaultTitle: issue.title,
+    branch: branchName(workflow, issue, 1),
+    agent,
+    limits: limitsOfTrial(trial, cap),
+  };
+  return stage === 'work' ? spec : gradingSpec({ ...spec, earlierRuns: [runIdOf(taskId, 'work')] }, evalCase, null);
+}
+
+/** A trial has the budget of one issue. */
+export function limitsOfTrial({ contender }: PlannedTrial, cap: Cap): RunSpec['limits'] {
+  return { ...contender.workflow.settings.budget, ...limitsUnder(cap) };
+}
+
+export function trialId(evaluation: string, trial: PlannedTrial): string {
+  return `trial-${digest(evaluation, keyOf(nameOf(trial)))}`;
 }

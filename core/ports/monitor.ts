@@ -26,6 +26,8 @@ export interface Heartbeat {
   host: string;
   pid: number;
   isWorker: boolean;
+  /** A worker from before evaluations would take a trial for a task. */
+  canReplay?: true;
   startedAt: number;
   /** The errors that keep it from using the workflow file as that now stands. */
   problems: { file: string; line: number | null; key: string | null; message: string }[];

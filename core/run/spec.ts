@@ -12,7 +12,7 @@ import type {
 import type { SpendLimits } from './budget.ts';
 import type { Replay } from './replay.ts';
 
-/** All that a worker needs for one run. It never changes once the run has started, and holds no secret. */
+/** All that a worker needs for one run. It holds no secret, and a task's never changes once the run has started. */
 export interface RunSpec {
   id: string;
   taskId: string;
@@ -63,7 +63,7 @@ export function bareSpec(id: string, settings: Settings, repo: RepoSettings): Ru
 }
 
 /** The configuration has made sure that every key which the settings mention is there. */
-export function modelOf(spec: RunSpec, key = spec.agent.model): ModelSettings {
+export function modelOf(spec: Pick<RunSpec, 'agent' | 'models'>, key = spec.agent.model): ModelSettings {
   const model = spec.models[key];
   if (!model) throw new Error(`The run has no model "${key}".`);
   return model;

@@ -6,19 +6,12 @@ import { type Issue, OPERATOR } from '../../core/issue.ts';
 import type { StoredTask } from '../../core/ports/store.ts';
 import type { Settings } from '../../core/settings.ts';
 import { chooseAgent, chooseRepo } from '../../core/task/choices.ts';
+import { directIssue } from '../../core/task/direct-issue.ts';
 import { isLive, newTask } from '../../core/task/task.ts';
 import { type Command, readComment } from '../../core/text/commands.ts';
 import type { ControlParts } from '../control-parts.ts';
 
-const TITLE_LENGTH = 80;
-
 type Parts = Pick<ControlParts, 'store' | 'clock' | 'workflow'>;
-
-function titleOf(text: string): string {
-  const [line = ''] = text.split('\n', 1);
-  const title = [...line].slice(0, TITLE_LENGTH).join('');
-  return title === line ? line.trim() : `${title.replace(/\s+\S*$/, '')}…`;
-}
 
 /** No board's identifiers have this form. A count would start again with a new store, and meet its old branches. */
 async function freeIdentifier({ store }: Parts): Promise<string> {
@@ -42,10 +35,8 @@ function refuseUnusableLabels(issue: Issue, settings: Settings): void {
 
 /** Returns its id. */
 export async function fileDirectTask(parts: Parts, text: string, labels: string[]): Promise<string> {
-  const [id, now] = [randomUUID(), parts.clock.now()];
-  const words = { identifier: await freeIdentifier(parts), title: titleOf(text), description: text, labels };
-  const place = { url: null, column: 'Command line', closed: null, priority: null, blockers: [] };
-  const issue = { id, ...words, ...place, createdAt: now, updatedAt: now, isDirect: true as const };
+  const id = randomUUID();
+  const issue = directIssue({ id, identifier: await freeIdentifier(parts), labels }, text, parts.clock.now());
   refuseUnusableLabels(issue, parts.workflow.current.settings);
   await parts.store.observe(id, { issue });
   return id;

@@ -1,6 +1,8 @@
 /** Journals in the Agent Trajectory Interchange Format, version 1.7, as Harbor reads it. */
 
 import { type EntryOf, entriesOf, type JournalEntry, SUMMARY_THREAD, threadOf } from '../../core/run/journal.ts';
+import type { AgentSettings } from '../../core/settings.ts';
+import { packageVersion } from '../../support/package-files.ts';
 
 type ToolCall = EntryOf<'tool_call'>['data'];
 
@@ -25,6 +27,10 @@ export interface Conversation {
   identifier: string;
   agent: { name: string; version: string };
   entries: readonly JournalEntry[];
+}
+
+export function agentOf(kind: AgentSettings['kind']): Conversation['agent'] {
+  return { name: kind === 'builtin' ? 'drover' : `drover/${kind}`, version: packageVersion() };
 }
 
 /** The format wants an object, and a model may have written anything. */

@@ -16,7 +16,7 @@ const LOOK_MS = 500;
 
 /** Keeps saying that this process is alive, and says at once when its workflow's errors change. */
 export function startHeartbeat({ monitor, isWorker, workflow, redact, log }: HeartbeatParts): Consumer {
-  const self = { host: hostname(), pid: process.pid, isWorker, startedAt: Date.now() };
+  const self = { host: hostname(), pid: process.pid, isWorker, canReplay: true as const, startedAt: Date.now() };
   const send = (heartbeat: Heartbeat | null) =>
     monitor.beat(heartbeat).catch((err) => log.debug({ err }, 'A heartbeat was not recorded.'));
   let last = { at: -Infinity, problems: workflow.problems };
