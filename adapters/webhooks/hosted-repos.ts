@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { sameName } from '../../core/issue.ts';
 import type { Topic } from '../../core/ports/webhooks.ts';
 import type { HostedRepo, RemoteTracker } from '../../core/settings.ts';
+import { issueIdOf } from '../gitea/issue-id.ts';
 import type { PayloadReader, Signing } from './signed-json.ts';
 
 /*
@@ -15,10 +16,9 @@ export const GITEA_SIGNING: Signing = { headers: ['X-Gitea-Signature', 'X-Forgej
 /** Any field may be absent, null, or something else in another event. */
 const maybe = <Value>(schema: z.ZodType<Value>) => schema.optional().catch(undefined);
 
-const repository = maybe(z.object({ full_name: z.string() }));
+const repository = maybe(z.object({ id: maybe(z.number()), full_name: z.string() }));
 const onCommit = maybe(z.object({ head_sha: z.string() }));
 const issue = z.object({
-  id: z.number(),
   node_id: maybe(z.string()),
   number: z.number(),
   state: z.string(),
@@ -53,12 +53,13 @@ type IssueTracker = Exclude<RemoteTracker, { kind: 'linear' }>;
 
 /** For a board of issues, or a project. An organisation's webhook also brings other repositories' issues. */
 export function issuesReader(tracker: IssueTracker): PayloadReader {
-  const idOf = ({ id, node_id }: z.infer<typeof issue>) => (tracker.kind === 'gitea' ? id : node_id);
   const isOurs = (repo: Event['repository']) => tracker.kind === 'github_project' || isRepo(repo, tracker);
 
   return (payload) => {
     const parsed = event.parse(payload);
     const { action, issue, blocked_issue: blocked, projects_v2_item: item } = parsed;
+    const idOf = ({ number, node_id }: NonNullable<Event['issue']>) =>
+      tracker.kind === 'gitea' ? issueIdOf(parsed.repository?.id ?? 0, number) : node_id;
     const topics: Topic[] = [];
     if (issue && !issue.pull_request) {
       if (isOurs(parsed.repository)) topics.push(`issue:${idOf(issue)}`);

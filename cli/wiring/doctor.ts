@@ -28,7 +28,7 @@ export async function wireDoctor(loaded: Loaded, options: AloneOptions, closers:
   let shared = () => ALONE;
   const { exam, ground, equipment, warnings } = await wireAlone(secrets, options, () => shared());
   const { signIns, log } = ground;
-  const remotes = new Remotes(signIns);
+  const remotes = new Remotes(signIns, equipment.mirror);
   // If the columns cannot be had, the check of the board says why.
   const settled = await settleColumns(loaded, signIns).catch((error: Error) => error);
   const { settings } = (settled instanceof Error ? loaded : settled).workflow;
@@ -49,10 +49,7 @@ export async function wireDoctor(loaded: Loaded, options: AloneOptions, closers:
       if (settings.tracker.kind === 'local') throw new Error('The built-in board is not remote.');
       return remotes.board(settings.tracker, secrets);
     },
-    forge({ forge }) {
-      if (forge.kind === 'local') throw new Error('The local forge is not remote.');
-      return remotes.forge(forge, secrets);
-    },
+    forge: (repo) => remotes.forge(repo, secrets),
     mirror: equipment.mirror,
     vetSigningKey: readSigningKey,
     async engine() {

@@ -22,7 +22,7 @@ export class Adapters implements Outside {
   constructor(base: Base, origin: string) {
     this.base = base;
     this.origin = origin;
-    this.remotes = new Remotes(base.signIns);
+    this.remotes = new Remotes(base.signIns, (repo) => mirrorOf(base, repo));
     this.builtInBoard = new LocalBoard(base);
   }
 
@@ -89,7 +89,7 @@ export class Adapters implements Outside {
   }
 
   private forgeFor(repo: RepoSettings, secrets: Secrets): Forge {
-    return repo.forge.kind === 'local' ? this.localForgeFor(repo) : this.remotes.forge(repo.forge, secrets);
+    return repo.forge.kind === 'local' ? this.localForgeFor(repo) : this.remotes.forge(repo, secrets);
   }
 
   private localForgeFor(repo: RepoSettings): LocalForge {

@@ -1,5 +1,6 @@
 import { Outage, Refusal } from '../../../core/errors.ts';
 import { sendWithToken } from '../../credentials/token-source.ts';
+import { readAtMost } from '../read-at-most.ts';
 import type { LinearOptions } from './api.ts';
 import { DEADLINE_MS, SERVICE, silence } from './transport.ts';
 
@@ -25,20 +26,9 @@ export async function downloadUpload({ settings, token }: LinearOptions, address
     },
     isRefusal: ({ status }) => status === 401,
   });
-  if (response.ok) return readAtMost(response, maxBytes).catch(asOutage);
+  if (response.ok) return readAtMost(response.body, maxBytes).catch(asOutage);
   await response.body?.cancel();
   const answer = `answered HTTP ${response.status}`;
   if (response.status >= 500 || response.status === 429) throw new Outage(SERVICE, `it ${answer}`);
   throw new Refusal(`Linear ${answer}.`, 'Upload the file again.');
-}
-
-async function readAtMost({ body }: Response, maxBytes: number): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    size += chunk.length;
-    if (size > maxBytes) throw new Refusal(`It is larger than ${maxBytes / 2 ** 20} MiB.`, 'Upload a smaller one.');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }

@@ -9,11 +9,22 @@ import type { Unset } from './variables.ts';
 /** No service says whether an ordinary account is a person's, so its name has to. */
 const MACHINE_NAME = /drover|(\b|_)bot(\b|_)/i;
 
-export function judgeAccount({ name, isApp }: Account, harm: string, appKeys: string): string | Verdict {
+/** Gitea has no apps. */
+const APP_KEYS: Record<string, string> = {
+  linear: '`client_id` and `client_secret`',
+  github: '`app_id` and `private_key`',
+  github_project: '`app_id` and `private_key`',
+};
+
+function appKeysOf({ kind }: { kind: string }, block: string): string | null {
+  return APP_KEYS[kind] ? `${APP_KEYS[kind]} under \`${block}\`` : null;
+}
+
+export function judgeAccount({ name, isApp }: Account, harm: string, appKeys: string | null): string | Verdict {
   if (isApp || MACHINE_NAME.test(name)) return `Drover acts as ${name}.`;
   return warning(
     `Drover acts as ${name}. If that is a person, ${harm}.`,
-    `Sign in as an app, with ${appKeys}, or give Drover an account with "drover" or "bot" in its name.`,
+    `${appKeys ? `Sign in as an app, with ${appKeys}, or give` : 'Give'} Drover an account with "drover" or "bot" in its name.`,
   );
 }
 
@@ -33,7 +44,7 @@ export async function examineBoard(exam: Examination, parts: DoctorParts, unset:
     judgeAccount(
       await parts.board().account(),
       'they are not notified of its questions or results',
-      `${tracker.kind === 'linear' ? '`client_id` and `client_secret`' : '`app_id` and `private_key`'} under \`tracker.provider\``,
+      appKeysOf(tracker, 'tracker.provider'),
     ),
   );
   return board;
@@ -48,12 +59,12 @@ export async function examineForge(exam: Examination, parts: DoctorParts, repo: 
     judgeAccount(
       account(),
       'they are not notified of its pull requests, and cannot approve them',
-      '`app_id` and `private_key` under `forge`',
+      appKeysOf(repo.forge, 'forge'),
     ),
   );
   await exam.check('CI files', { needs: [forge] }, async () => {
     const { mayChangeCi } = account();
-    if (mayChangeCi) return 'The token may change .github/workflows.';
+    if (mayChangeCi) return 'The token may change the files that define CI.';
     if (mayChangeCi === null) {
       const message =
         'The forge does not list what this token may do. To change .github/workflows, it needs "Workflows".';

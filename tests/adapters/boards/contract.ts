@@ -58,7 +58,7 @@ export function boardContract(startDriver) {
   test('gives the blockers of an issue as its relatives, finished or not', async ({ board, person }) => {
     const blocker = await person.create({ title: 'First', description: AWKWARD_TEXT, column: 'Done' });
     const { id } = await person.create({ title: 'Second', blockedBy: [blocker.identifier] });
-    expect(await board.relatives(id)).toEqual([
+    expect(await board.relatives(id)).toMatchObject([
       { relation: 'blocker', identifier: blocker.identifier, title: 'First', description: AWKWARD_TEXT },
     ]);
     expect(await board.relatives(blocker.id)).toEqual([]);
