@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { collect, command, examples, exitingWith, JSON_OPTION } from './parts.ts';
+import { addSuites } from './suites.ts';
 
 const MOST_TRIALS = 100;
 
@@ -49,4 +50,6 @@ export function addEvaluating(program: Command): void {
       ),
     )
     .action(exitingWith(async (suite, options) => (await import('../commands/eval-run.ts')).evalRun(suite, options)));
+
+  addSuites(evaluating);
 }
