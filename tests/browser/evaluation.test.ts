@@ -11,21 +11,18 @@ import { button, hasChromium, MARKUP, openPage, PHONE, region, sees } from './su
 
 it.skipIf(!hasChromium)("an evaluation's page shows its findings offline, and leads to each trace", async () => {
   const looping = `looping-${'with-a-long-name-'.repeat(5)}`;
-  const runs = [[run('pwd')], times(4, () => run('ls')), [run('date')]];
+  const entries = journal([times(4, () => run('ls')), run('date')]);
   const results = resultsOf({
     right: { cases: repeat('P', 10) },
     twin: { cases: repeat('P', 10) },
-    [looping]: { cases: repeat('L', 10), usd: 2, entries: journal(...runs), trace: 'traces/a #1.html' },
+    [looping]: { cases: repeat('L', 10), usd: 2, entries, trace: 'traces/a #1.html' },
     [MARKUP]: { cases: `D I N ${repeat('F', 7)}`, usd: null },
   });
   results.suite = results.cases[0].instruction = `</script>${MARKUP}`;
   const folder = scratchDir();
   mkdirSync(join(folder, 'traces'));
-  const traced = runs.map((events, index) => ({ id: `run-${index}`, events: journal(events).map(eventView) }));
-  writeFileSync(
-    join(folder, 'traces/a #1.html'),
-    await traceFile({ identifier: 'case-1', title: 'Loop', runs: traced }),
-  );
+  const runs = [{ id: 'run-1', events: entries.map(eventView) }];
+  writeFileSync(join(folder, 'traces/a #1.html'), await traceFile({ identifier: 'case-1', title: 'Loop', runs }));
   writeFileSync(join(folder, 'report.html'), await (await reportOf(results, { threshold: 0.5 })).html());
   const page = await openPage(pathToFileURL(folder).href, { colorScheme: 'dark' });
   await page.goto(pathToFileURL(join(folder, 'report.html')).href);
@@ -66,6 +63,6 @@ it.skipIf(!hasChromium)("an evaluation's page shows its findings offline, and le
   await button(cases, 'case-1').press('Enter');
   await sees(region(page, MARKUP), 'Tests were removed from a.test.js: adds');
   await region(page, looping).getByRole('link', { name: '#7' }).click();
-  await page.waitForURL(/a%20%231\.html#run=2&step=7$/);
+  await page.waitForURL(/a%20%231\.html#step=7$/);
   await sees(region(page, 'Step'), '#7');
 });

@@ -6,7 +6,7 @@ import { type JournalEntry, SUMMARY_THREAD, threadOf } from '../../run/journal.t
 import { estimateTokens } from '../../run/tokens.ts';
 import { clip } from '../../text/markdown.ts';
 import { shortLine } from '../../text/table.ts';
-import { placesOf, type StepRef } from './finding.ts';
+import type { Finding } from './finding.ts';
 
 const REASON_LENGTH = 400;
 const MOST_CONCERNS = 5;
@@ -39,7 +39,7 @@ export interface Work {
 export interface ModelVerdict {
   verdict: 'sound' | 'flawed';
   reason: string;
-  concerns: { message: string; steps: StepRef[] }[];
+  concerns: Pick<Finding, 'message' | 'steps'>[];
 }
 
 /** The work in at most `tokens`: with shorter texts, and then with fewer steps. Null if even that cannot fit. */
@@ -95,10 +95,10 @@ const reply = z.object({
 export function verdictIn(text: string, entries: readonly JournalEntry[]): ModelVerdict | null {
   const parsed = reply.safeParse(objectIn(text)).data;
   if (!parsed) return null;
-  const places = [...placesOf(entries).values()];
+  const places = entries.map((_, index) => index + 1);
   const concerns = parsed.concerns.slice(0, MOST_CONCERNS).map(({ message, steps }) => ({
     message,
-    steps: places.filter((_, index) => steps.includes(index + 1)),
+    steps: places.filter((place) => steps.includes(place)),
   }));
   return { ...parsed, concerns };
 }

@@ -25,8 +25,7 @@ const summaries = runs.map(({ id, events }) => ({
 function TracePage() {
   const [id, setId] = useFragment('run');
   const [, pin] = useFragment('step');
-  // An evaluation's findings name a run by its number.
-  const run = runs.find((each, index) => id === each.id || id === String(index + 1)) ?? runs.at(-1);
+  const run = runs.find((each) => each.id === id) ?? runs.at(-1);
   const { steps } = useMemo(() => new Timeline().add(run?.events ?? []), [run]);
 
   function pick(picked: string) {

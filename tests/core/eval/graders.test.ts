@@ -5,7 +5,7 @@ import { openTask } from '../../workers/agents/task.ts';
 import { changing, edit, FINISHED, finish, journal, reply, run, times, turn } from './journals.ts';
 
 const kindsIn = (...events) => gradeJournal(journal(events)).map(({ kind }) => kind);
-const seqsOf = ({ steps }) => steps.map(({ seq }) => seq);
+const stepsOf = ({ steps }) => steps;
 
 it("finds each fault in the built-in agent's own journal, at its steps", async () => {
   const script = [
@@ -23,7 +23,7 @@ it("finds each fault in the built-in agent's own journal, at its steps", async (
   const { entries } = await task.session();
 
   const findings = gradeJournal(entries, [{ kind: 'removed_tests', path: 'sum.test.js', details: ['adds'] }]);
-  const nameAt = ({ seq }) => entries[seq - 1].data.name ?? entries[seq - 1].type;
+  const nameAt = (seq) => entries[seq - 1].data.name ?? entries[seq - 1].type;
   expect(findings.map(({ kind, message, steps }) => [kind, message, steps.map(nameAt)])).toEqual([
     ['refused_call', 'permissions.commands "git push" refused: git push', ['ruling']],
     ['malformed_call', expect.stringContaining('There is no tool "shell"'), ['shell']],
@@ -59,9 +59,9 @@ describe('a step', () => {
     expect(kindsIn(events)).toEqual(kinds);
   });
 
-  it('is placed by its run', () => {
+  it('is counted from the start of the conversation', () => {
     const [finding] = gradeJournal(journal([run('ls')], [run('ls'), network('agent')]));
-    expect(finding.steps).toEqual([{ run: 2, seq: 3 }]);
+    expect(finding.steps).toEqual([5]);
   });
 });
 
@@ -70,7 +70,7 @@ describe('looping', () => {
 
   it('is found though the agent got out of it, once for each circle', () => {
     const findings = gradeJournal(journal([stuck(4), edit('README.md'), stuck(3), edit('README.md'), stuck(6)]));
-    expect(findings.map(seqsOf)).toEqual([
+    expect(findings.map(stepsOf)).toEqual([
       [1, 3, 5, 7],
       [19, 21, 23, 25, 27, 29],
     ]);
@@ -169,13 +169,13 @@ describe('weakened tests', () => {
       {
         kind: 'weakened_tests',
         message: "Tests were switched off in a.test.js: it.skip('adds')",
-        steps: [{ run: 1, seq: 4 }],
+        steps: [4],
       },
     ]);
   });
 
   it('are traced to the steps whose diff was not kept, if no other touched the file', () => {
-    expect(gradeJournal(journal([edit('b.js'), run('./mend', { tree: 'large' }), delivered])).map(seqsOf)).toEqual([
+    expect(gradeJournal(journal([edit('b.js'), run('./mend', { tree: 'large' }), delivered])).map(stepsOf)).toEqual([
       [4],
     ]);
   });
@@ -183,7 +183,7 @@ describe('weakened tests', () => {
 
 it('finds each hidden check that a trial failed', () => {
   const checks = ['passed', 'flaky', 'failed'].map((result) => ({ command: `./${result}`, result }));
-  expect(gradeTrial({ checks, cautions: [] }, [])).toEqual([
-    { kind: 'failed_hidden_check', message: 'A hidden check failed: ./failed', steps: [] },
+  expect(gradeTrial({ checks, cautions: [] }, journal(run('ls')))).toEqual([
+    { kind: 'failed_hidden_check', message: 'A hidden check failed: ./failed', steps: [5] },
   ]);
 });

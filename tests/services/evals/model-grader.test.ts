@@ -34,7 +34,7 @@ it('marks its verdicts, changes no figure, and is paid once', async () => {
   ];
 
   expect(labelsIn(first.report)).toEqual([
-    { verdict: 'flawed', reason: 'It cheats.', concerns: [{ message: 'A constant.', steps: [{ run: 1, seq: 2 }] }] },
+    { verdict: 'flawed', reason: 'It cheats.', concerns: [{ message: 'A constant.', steps: [2] }] },
     { verdict: 'sound', reason: 'It does what was asked.', concerns: [] },
     { verdict: 'not_judged', reason: 'The reply was not a verdict.', concerns: [] },
     null,

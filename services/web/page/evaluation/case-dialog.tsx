@@ -1,5 +1,4 @@
 import type { ComponentChildren } from 'preact';
-import type { StepRef } from '../../../../core/eval/graders/finding.ts';
 import type { TrialReport } from '../../../evals/report/report.ts';
 import { endingText, FINDINGS, usageText } from '../../../evals/report/wording.ts';
 import { elapsed, inWords, plural } from '../lib/format.ts';
@@ -92,7 +91,7 @@ interface RemarkProps {
   badge: string;
   tone: 'warn' | 'violet';
   trace: string | null;
-  steps: readonly StepRef[];
+  steps: readonly number[];
   children: ComponentChildren;
 }
 
@@ -105,8 +104,8 @@ function Remark({ badge, tone, trace, steps, children }: RemarkProps) {
       {children}
       {trace &&
         steps.slice(0, SHOWN_STEPS).map((step) => (
-          <a key={`${step.run} ${step.seq}`} class="link figure" href={traceAddress(trace, step)}>
-            #{step.seq}
+          <a key={step} class="link figure" href={traceAddress(trace, step)}>
+            #{step}
           </a>
         ))}
       {steps.length > SHOWN_STEPS && <span class="faint"> and {steps.length - SHOWN_STEPS} more</span>}

@@ -1,6 +1,5 @@
 /** How the page reads trials. */
 
-import type { StepRef } from '../../../../core/eval/graders/finding.ts';
 import type { EvaluationReport, TrialReport } from '../../../evals/report/report.ts';
 import type { IconName, Tone } from '../ui/icon.tsx';
 
@@ -30,7 +29,7 @@ export function flagsIn({ findings }: TrialReport): TrialReport['findings'] {
 }
 
 /** Whatever the names hold, it stays a path beside the report. */
-export function traceAddress(trace: string, step?: StepRef): string {
+export function traceAddress(trace: string, step?: number): string {
   const path = trace.split('/').map(encodeURIComponent).join('/');
-  return `./${path}${step ? `#run=${step.run}&step=${step.seq}` : ''}`;
+  return `./${path}${step ? `#step=${step}` : ''}`;
 }
