@@ -1,8 +1,26 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { git } from '../../support/repository.ts';
+
+/** Changes whenever a branch does, since git replaces a ref's file to move it. Null if git is at work on them now. */
+function stampOfBranches(path) {
+  try {
+    const loose = readdirSync(join(path, 'refs/heads'), { recursive: true }).map((name) => `refs/heads/${name}`);
+    const stamps = [...loose, 'packed-refs'].map((name) => {
+      const stats = statSync(join(path, name), { bigint: true, throwIfNoEntry: false });
+      return `${name} ${stats?.ino} ${stats?.ctimeNs}`;
+    });
+    return stamps.join();
+  } catch (error) {
+    if (error.code !== 'ENOENT') throw error;
+    return null;
+  }
+}
 
 /** What GitHub does with the bare repository at `path`. */
 export function gitStore(path) {
   const answers = new Map();
+  const listing = { stamp: null, lines: '' };
 
   /** For questions about commits, whose answers never change. Null is git's "no". */
   function ask(...args) {
@@ -21,9 +39,14 @@ export function gitStore(path) {
   const mergedTree = (base, head) => ask('merge-tree', '--write-tree', base, head);
 
   return {
+    /** Every request needs these, so git is asked only after a change. */
     heads() {
-      const lines = git(path, 'for-each-ref', '--format=%(refname:strip=2) %(objectname)', 'refs/heads');
-      return new Map(lines.split('\n').map((line) => line.split(' ')));
+      const stamp = stampOfBranches(path);
+      if (stamp === null || stamp !== listing.stamp) {
+        listing.lines = git(path, 'for-each-ref', '--format=%(refname:strip=2) %(objectname)', 'refs/heads');
+        listing.stamp = stamp;
+      }
+      return new Map(listing.lines.split('\n').map((line) => line.split(' ')));
     },
     contains: (commit, ancestor) => ask('merge-base', '--is-ancestor', ancestor, commit) !== null,
     conflicts: (base, head) => mergedTree(base, head) === null,
