@@ -14,8 +14,8 @@ const INHERITED = [
   'DROVER_BASE_IMAGE',
 ];
 
-/** These processes end before compiling in the background could pay, and it takes a sixth of their processor time. */
-export const SHORT_LIVED = ['--no-opt', '--single-threaded-gc'];
+/** These processes end before compiling in the background could pay, and it takes a quarter of their processor time. */
+export const SHORT_LIVED = ['--no-opt', '--liftoff-only', '--single-threaded-gc'];
 
 /** Runs the built `drover` program with none of this machine's keys. It is killed when the test ends. */
 export function spawnDrover(args, { cwd = scratchDir(), env = {}, wrapper = [] } = {}) {
