@@ -14,6 +14,15 @@ const leaveLatePackages = {
     build.onResolve({ filter: /^[^.]/ }, ({ kind }) => (kind === 'dynamic-import' ? { external: true } : undefined)),
 };
 
+/** zod's messages in fifty other languages are half of its size, and Drover shows none of them. */
+const englishOnly = {
+  name: 'english-only',
+  setup: (build) =>
+    build.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    })),
+};
+
 async function bundleProgram() {
   await rm(join(dist, 'chunks'), { recursive: true, force: true });
   await build({
@@ -26,7 +35,10 @@ async function bundleProgram() {
     chunkNames: 'chunks/[name]-[hash]',
     // These have native parts, or read their own files.
     external: ['dockerode', 'ssh2', 'msgpackr-extract'],
-    plugins: [leaveLatePackages],
+    plugins: [leaveLatePackages, englishOnly],
+    // There is less to read at each start, and stack traces keep their names.
+    minifyWhitespace: true,
+    lineLimit: 200,
     banner: {
       js: "import { createRequire as requireFrom } from 'node:module';\nconst require = requireFrom(import.meta.url);",
     },
