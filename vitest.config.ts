@@ -1,12 +1,24 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
+/** Folders whose tests mostly start the built program, containers or a browser. */
+const END_TO_END = 'tests/{e2e,browser,scripts,workers/sandbox}/**/*.test.ts';
+
+const common = {
+  isolate: false,
+  setupFiles: ['tests/support/fresh-start.ts'],
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+};
+
 export default defineConfig({
   test: {
-    include: ['tests/**/*.test.ts'],
-    // Much of a test's time goes on waiting for other processes, so even two cores can run three.
-    maxWorkers: Math.max(3, availableParallelism() - 1),
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    // They start in the order of their names, so the short files fill the time in which the last long ones end.
+    projects: [
+      { test: { ...common, name: 'e2e', include: [END_TO_END] } },
+      { test: { ...common, name: 'parts', include: ['tests/**/*.test.ts'], exclude: [END_TO_END] } },
+    ],
+    // Much of a test's time goes on waiting for other processes, so even two cores can run four.
+    maxWorkers: Math.max(4, availableParallelism() - 1),
   },
 });
