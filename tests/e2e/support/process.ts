@@ -18,9 +18,9 @@ const INHERITED = [
 export const SHORT_LIVED = ['--no-opt', '--liftoff-only', '--single-threaded-gc'];
 
 /** Runs the built `drover` program with none of this machine's keys. It is killed when the test ends. */
-export function spawnDrover(args, { cwd = scratchDir(), env = {}, wrapper = [] } = {}) {
+export function spawnDrover(args, { cwd = scratchDir(), env = {}, wrapper = [], nodeFlags = SHORT_LIVED } = {}) {
   const inherited = Object.fromEntries(INHERITED.map((name) => [name, process.env[name]]));
-  const [program, ...rest] = [...wrapper, process.execPath, ...SHORT_LIVED, packageFile('dist/cli/main.js'), ...args];
+  const [program, ...rest] = [...wrapper, process.execPath, ...nodeFlags, packageFile('dist/cli/main.js'), ...args];
   const child = spawn(program, rest, {
     cwd,
     env: { ...inherited, HOME: process.env.HOME, XDG_STATE_HOME: cwd, ...env },

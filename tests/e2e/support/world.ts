@@ -103,9 +103,9 @@ export async function createWorld({
     configure,
 
     /** Starts one more process, each with a disk of its own, and waits until it runs. */
-    async start({ role = 'all', env: more = {} } = {}) {
+    async start({ role = 'all', env: more = {}, nodeFlags } = {}) {
       const args = ['start', file, '--role', role, '--port', '0', '--data-dir', scratchDir()];
-      const run = spawnDrover(args, { env: { ...fullEnv, ...more } });
+      const run = spawnDrover(args, { env: { ...fullEnv, ...more }, nodeFlags });
       processes.push(run);
       await until(() => run.stdout.includes('Drover is running') || !run.isRunning());
       if (!run.isRunning()) throw new Error(`Drover did not start: ${run.stderr}`);
