@@ -1,7 +1,7 @@
 import type { Account, Columns, Comment, Issue, Person, Relative } from '../issue.ts';
 
 export interface BoardChanges {
-  /** May repeat issues from earlier polls. Those in `recheck` are always here or in `gone`. */
+  /** May repeat issues from earlier polls. Those in `recheck` are here or in `gone`, unless the board cannot yet tell. */
   issues: Issue[];
   /** New and edited comments, oldest first. May repeat earlier ones. */
   comments: Comment[];

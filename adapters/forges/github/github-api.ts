@@ -4,8 +4,8 @@ import { z } from 'zod';
 import { Misconfiguration, messageOf, Outage } from '../../../core/errors.ts';
 import type { RateBudget } from '../../../core/ports/rate-budget.ts';
 import { sendWithToken, type TokenSource } from '../../credentials/token-source.ts';
-import { missingRepository, Rejection, SERVICE, TOKEN_FIX, Unauthorized } from './failures.ts';
-import { allowanceIn, isLimit, waitAfterLimit, waitForAllowance } from './rate-limit.ts';
+import { type Advice, FORGE_ADVICE, missingRepository, Rejection, SERVICE, Unauthorized } from './failures.ts';
+import { allowanceIn, isLimit, serverTime, waitAfterLimit, waitForAllowance } from './rate-limit.ts';
 
 export interface GitHubOptions {
   /** `owner/name` */
@@ -13,6 +13,8 @@ export interface GitHubOptions {
   apiUrl: string;
   token: TokenSource;
   rateBudget: RateBudget;
+  /** By default, that for a forge. */
+  advice?: Advice;
 }
 
 export interface GraphqlError {
@@ -49,6 +51,9 @@ export class GitHubApi {
   /** The parameters that name the repository. */
   readonly repo: { owner: string; repo: string };
   readonly fullName: string;
+  readonly advice: Advice;
+  /** How far GitHub's clock was ahead of ours at its last reply, to within a second. */
+  clockLead = 0;
   readonly #octokit: Octokit;
   readonly #options: GitHubOptions;
   #limitStreak = 0;
@@ -58,6 +63,7 @@ export class GitHubApi {
     const ignore = () => {};
     // Left alone, Octokit prints every failed request, including those that are expected here.
     const log = { debug: ignore, info: ignore, warn: ignore, error: ignore };
+    const advice = options.advice ?? FORGE_ADVICE;
     const baseUrl = options.apiUrl.replace(/\/+$/, '');
     this.#octokit = new Octokit({ baseUrl, userAgent: 'drover', log, request: { log } });
     this.#octokit.hook.wrap('request', async (send, request) => {
@@ -67,7 +73,7 @@ export class GitHubApi {
         async send(token) {
           await options.rateBudget.admit();
           // Octokit's inner hooks are bound to this very object, so a changed copy would be ignored.
-          request.headers = { ...request.headers, ...headersFor(token.trim()) };
+          request.headers = { ...request.headers, ...headersFor(token.trim(), advice) };
           request.request = { signal: AbortSignal.timeout(DEADLINE_MS), ...given };
           return Promise.resolve(send(request)).catch(replyOfError);
         },
@@ -82,6 +88,7 @@ export class GitHubApi {
     this.paginate = this.#octokit.paginate;
     this.repo = { owner, repo };
     this.fullName = options.repo;
+    this.advice = advice;
   }
 
   /** Runs a GraphQL operation. A field whose error is `tolerated` comes back as null. */
@@ -96,17 +103,24 @@ export class GitHubApi {
       if (!(error instanceof GraphqlResponseError)) throw error;
       const problem: GraphqlError | undefined = error.errors?.find((each) => !tolerated(each));
       if (!problem) return error.data;
-      if (problem.type === 'NOT_FOUND' && problem.path?.join() === 'repository') throw missingRepository(this.fullName);
+      if (problem.type === 'NOT_FOUND' && problem.path?.join() === 'repository')
+        throw missingRepository(this.fullName, this.advice);
       const status = STATUS_OF_GRAPHQL_ERROR[problem.type ?? ''];
       if (status === undefined) throw new Outage(SERVICE, problem.message);
-      throw new Rejection(status, problem.path?.join('.') ?? 'a query', problem.message);
+      throw new Rejection(
+        SERVICE,
+        problem.path?.join('.') ?? 'a query',
+        { status, reason: problem.message },
+        this.advice.token,
+      );
     }
   }
 
   /** Tells the rate budget what the reply says, and throws unless the reply is a usable one. */
   async #check({ status, headers, data }: Reply, request: string): Promise<void> {
     this.#options.rateBudget.note(allowanceIn(headers));
-    const reason = reasonIn(data);
+    this.clockLead = serverTime(headers) - Date.now();
+    const reason = reasonIn(data) || `HTTP ${status}`;
     if (isLimit(status, headers, reason)) {
       this.#limitStreak += 1;
       const retryAt = Date.now() + waitAfterLimit(headers, this.#limitStreak);
@@ -118,16 +132,16 @@ export class GitHubApi {
     if (wait !== null) await this.#options.rateBudget.pauseUntil(Date.now() + wait);
 
     if (status >= 500 || status === 408) throw new Outage(SERVICE, `it answered with HTTP ${status}`);
-    if (status === 401) throw new Unauthorized(reason || `HTTP ${status}`);
-    if (status >= 300) throw new Rejection(status, request, reason || `HTTP ${status}`);
+    if (status === 401) throw new Unauthorized(reason, this.advice);
+    if (status >= 300) throw new Rejection(SERVICE, request, { status, reason }, this.advice.token);
     // Octokit hands over a body that broke off as text, and its pager would take that for an empty list.
     if (status !== 204 && typeof data === 'string') throw new Outage(SERVICE, 'its reply was cut short or not JSON');
   }
 }
 
-function headersFor(token: string) {
+function headersFor(token: string, advice: Advice) {
   // fetch would refuse such a header with a message that quotes it.
-  if (!/^[!-~]+$/.test(token)) throw new Misconfiguration('The GitHub token is empty or malformed.', TOKEN_FIX);
+  if (!/^[!-~]+$/.test(token)) throw new Misconfiguration('The GitHub token is empty or malformed.', advice.token);
   return { authorization: `Bearer ${token}`, 'x-github-api-version': API_VERSION };
 }
 

@@ -27,8 +27,8 @@ export class GitHubForge implements RemoteForge {
     this.#watcher = new Watcher(this.#api);
   }
 
-  connect(): Promise<void> {
-    return checkAccess(this.#api);
+  async connect(): Promise<void> {
+    await checkAccess(this.#api);
   }
 
   async account() {

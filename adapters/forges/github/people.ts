@@ -11,9 +11,12 @@ export type Account = { login: string; type: string } | null;
 export class People {
   readonly #api: GitHubApi;
   readonly #isApp: boolean;
+  readonly #unknowable: readonly number[];
   #memory: { until: number; self?: string; canWrite: Map<string, boolean> } = { until: 0, canWrite: new Map() };
 
-  constructor(api: GitHubApi, isApp: boolean) {
+  /** `unknowable` are the statuses with which GitHub may decline to say what someone can do, who is then an outsider. */
+  constructor(api: GitHubApi, isApp: boolean, unknowable: readonly number[] = [404]) {
+    this.#unknowable = unknowable;
     this.#api = api;
     this.#isApp = isApp;
   }
@@ -41,7 +44,7 @@ export class People {
     const { canWrite } = this.#recall();
     if (!canWrite.has(username)) {
       const request = this.#api.rest.repos.getCollaboratorPermissionLevel({ ...this.#api.repo, username });
-      const permission = (await unlessRejected(request, 404))?.data.permission;
+      const permission = (await unlessRejected(request, ...this.#unknowable))?.data.permission;
       canWrite.set(username, permission === 'admin' || permission === 'write');
     }
     return canWrite.get(username) === true;

@@ -46,6 +46,11 @@ export const APP_HANDLERS = {
     return { body: { id: hub.app.installationId, app_id: APP_ID } };
   },
 
+  'GET /orgs/{org}/installation': ({ hub, params }) => {
+    found(hub.settings.repo.startsWith(`${params.org}/`));
+    return { body: { id: hub.app.installationId, app_id: APP_ID } };
+  },
+
   'POST /app/installations/{installation_id}/access_tokens': ({ hub: { app, settings }, params, body }) => {
     found(Number(params.installation_id) === app.installationId);
     if (body?.repositories?.some((name) => name !== settings.repo.split('/')[1])) {

@@ -1,20 +1,18 @@
-/** An error that GitHub itself would put in a reply. */
-export class Declined extends Error {
-  constructor(type, message) {
-    super(message);
-    this.type = type;
-  }
-}
+import { connection, Declined, existing } from './graphql-replies.ts';
+import { issueObject, trackerRoot } from './tracker-objects.ts';
 
 /** The fields of `Query` and `Mutation`, for one request. */
 export function rootOf(hub) {
   const pullWithId = (id) => existing(hub.pull(id.replace('PR_', '')), `a node with the global id of '${id}'`);
   return {
+    ...trackerRoot(hub),
     viewer: { login: hub.caller.replace('[bot]', '') },
 
     repository({ owner, name }) {
-      existing(`${owner}/${name}` === hub.settings.repo, `a Repository with the name '${owner}/${name}'`);
+      existing(hub.tracker.hasRepo(`${owner}/${name}`), `a Repository with the name '${owner}/${name}'`);
       return {
+        issue: ({ number }) =>
+          issueObject(hub, existing(hub.tracker.find(`${owner}/${name}`, number), `an Issue ${number}`)),
         squashMergeAllowed: hub.settings.mergeMethods.includes('squash'),
         mergeCommitAllowed: hub.settings.mergeMethods.includes('merge'),
         rebaseMergeAllowed: hub.settings.mergeMethods.includes('rebase'),
@@ -41,24 +39,12 @@ export function rootOf(hub) {
   };
 }
 
-function existing(thing, description) {
-  if (!thing) throw new Declined('NOT_FOUND', `Could not resolve to ${description}.`);
-  return thing;
-}
-
 function whyNotQueued(hub, pull, sha) {
   if (!hub.protection.mergeQueue) return 'The base branch has no merge queue';
   if (pull.queued) return 'Pull request is already in the queue';
   if (sha !== pull.headSha) return 'Head sha is not the expected one';
   const isReady = pull.state === 'open' && /CLEAN|UNSTABLE/.test(hub.trueMergeStateStatus(pull));
   return isReady ? null : 'Pull request is not mergeable';
-}
-
-function connection(items, { first, last, after }) {
-  const start = last ? Math.max(0, items.length - last) : Number(after ?? 0);
-  const end = start + (first ?? last);
-  const pageInfo = { hasNextPage: end < items.length, endCursor: String(end) };
-  return { totalCount: items.length, nodes: items.slice(start, end), pageInfo };
 }
 
 function pullObject(hub, pull) {

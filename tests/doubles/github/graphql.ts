@@ -2,7 +2,9 @@ import { readFileSync } from 'node:fs';
 import { buildSchema, executeSync, getArgumentValues, getNamedType, getOperationAST } from 'graphql';
 import { packageFile } from '../../../support/package-files.ts';
 import { queryReader } from '../queries.ts';
-import { Declined, rootOf } from './graphql-objects.ts';
+import { rootOf } from './graphql-objects.ts';
+import { Declined } from './graphql-replies.ts';
+import { NEWER_NAMES } from './tracker-objects.ts';
 
 const schema = buildSchema(readFileSync(packageFile('node_modules/@octokit/graphql-schema/schema.graphql'), 'utf8'), {
   assumeValid: true,
@@ -18,17 +20,27 @@ export function graphqlCall({ query, variables = {} }) {
   const operation = getOperationAST(document);
   const fetches = countFetches(document, variables, operation, schema.getRootType(operation.operation));
 
+  const cost = Math.max(1, Math.round(fetches / 100));
+
   function answer(hub) {
-    const rootValue = rootOf(hub);
+    const unknown = hub.settings.isOld && NEWER_NAMES.find((name) => query.includes(name));
+    if (unknown) throw new Error(`An old server has no ${unknown}`);
+    const rootValue = { ...rootOf(hub), rateLimit: () => hub.limits.object(cost, Date.parse(hub.tracker.now())) };
     const { data, errors } = executeSync({ schema, document, rootValue, variableValues: variables, fieldResolver });
     const unexpected = errors?.find(({ originalError }) => !(originalError instanceof Declined));
     if (unexpected) throw unexpected;
     const declined = errors?.map(({ originalError: { type }, path, message }) => ({ type, path, message }));
-    return { status: 200, body: { data, errors: declined } };
+    return { status: 200, body: { data: hub.settings.isOld ? withoutNewer(data) : data, errors: declined } };
   }
 
-  const cost = Math.max(1, Math.round(fetches / 100));
   return { route: 'POST /graphql', operation: operation.name?.value, resource: 'graphql', cost, answer };
+}
+
+/** Takes the newer names out of what introspection lists. */
+function withoutNewer(data) {
+  return JSON.parse(JSON.stringify(data), (key, value) =>
+    key === 'fields' || key === 'enumValues' ? value.filter(({ name }) => !NEWER_NAMES.includes(name)) : value,
+  );
 }
 
 function fieldResolver(source, args, _context, { fieldName, parentType }) {
@@ -46,7 +58,7 @@ function countFetches(document, variables, node, type) {
         : selection;
       return countFetches(document, variables, fragment, schema.getType(fragment.typeCondition?.name.value) ?? type);
     }
-    if (!selection.selectionSet) return 0;
+    if (!selection.selectionSet || selection.name.value === '__type') return 0;
     const field = type.getFields()[selection.name.value];
     const below = countFetches(document, variables, selection, getNamedType(field.type));
     if (!getNamedType(field.type).name.endsWith('Connection')) return below;

@@ -1,5 +1,7 @@
 import { App } from './app.ts';
 import { gitStore } from './git-store.ts';
+import { Limits } from './limits.ts';
+import { Tracker } from './tracker.ts';
 
 const PASSING = ['success', 'neutral', 'skipped'];
 
@@ -23,19 +25,33 @@ export class Hub {
   /** While true, pull requests do not notice pushes. */
   lagging = false;
   app = new App();
+  limits = new Limits();
+  tracker = new Tracker(this);
   /** Whose request is being answered: `owner`, or the app. */
   caller = 'owner';
   #lastId = 1000;
 
   constructor(repository, settings) {
-    this.git = gitStore(repository.path);
+    this.git = repository && gitStore(repository.path);
     this.settings = settings;
-    this.defaultBranch = repository.base;
-    this.permissions = { owner: settings.permission, reviewer: 'write', stranger: 'read', 'ci[bot]': 'none' };
+    this.defaultBranch = repository?.base ?? 'main';
+    this.permissions = {
+      owner: settings.permission,
+      reviewer: 'write',
+      stranger: 'read',
+      triager: 'read',
+      'ci[bot]': 'none',
+    };
   }
 
   nextId() {
     return ++this.#lastId;
+  }
+
+  /** Issues and pull requests are numbered together. */
+  nextNumber(repo) {
+    const pulls = repo === this.settings.repo ? this.pulls : [];
+    return pulls.length + this.tracker.issues.filter((issue) => issue.repo === repo).length + 1;
   }
 
   canWrite(login) {
@@ -43,7 +59,7 @@ export class Hub {
   }
 
   pull(number) {
-    return this.pulls[number - 1];
+    return this.pulls.find((pull) => pull.number === Number(number));
   }
 
   urlOf(pull) {
@@ -52,7 +68,7 @@ export class Hub {
 
   /** Catches up with whatever was pushed to the repository. */
   sync() {
-    this.heads = this.git.heads();
+    this.heads = this.git?.heads() ?? new Map();
     for (const pull of this.pulls.filter(({ state }) => state === 'open' && !this.lagging)) {
       const [headSha, baseSha] = [this.heads.get(pull.branch), this.heads.get(pull.base)];
       if (!headSha || !baseSha) this.update(pull, { state: 'closed' });
@@ -70,7 +86,8 @@ export class Hub {
   }
 
   open({ branch, base = this.defaultBranch, title = branch, body = '', draft = false, by = 'owner' }) {
-    const pull = { number: this.pulls.length + 1, branch, base, title, body, draft, by, state: 'open', queued: false };
+    const number = this.nextNumber(this.settings.repo);
+    const pull = { number, branch, base, title, body, draft, by, state: 'open', queued: false };
     const lists = { requestedReviewers: [], comments: [], reviews: [], inline: [] };
     this.update(pull, { ...lists, headSha: this.heads.get(branch), baseSha: this.heads.get(base) });
     this.pulls.push(pull);
@@ -140,6 +157,7 @@ export class Hub {
     const message = `${pull.title} (#${pull.number})`;
     const commit = this.git.merge({ branch: pull.base, base: pull.baseSha, head: pull.headSha, method, message });
     this.update(pull, { state: 'merged' });
+    if (pull.base === this.defaultBranch) this.tracker.closeBy(pull, this.caller);
     return commit;
   }
 }

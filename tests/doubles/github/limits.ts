@@ -26,6 +26,12 @@ export class Limits {
     return { status: 403, body: { message } };
   }
 
+  /** As GraphQL reports it. */
+  object(cost, now) {
+    const resetAt = new Date(now + 3_600_000).toISOString();
+    return { cost, limit: HOURLY, remaining: Math.max(1, HOURLY - this.used.graphql), resetAt };
+  }
+
   headers(resource) {
     const isSpent = this.#limit.kind === 'primary' && Date.now() < this.#limit.until;
     const remaining = isSpent ? 0 : Math.max(1, HOURLY - this.used[resource]);

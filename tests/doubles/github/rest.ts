@@ -14,6 +14,7 @@ import {
   reviewJson,
   userJson,
 } from './rest-replies.ts';
+import { TRACKER_HANDLERS } from './tracker-rest.ts';
 
 const REPO = '/repos/{owner}/{repo}';
 const PULL = `${REPO}/pulls/{pull_number}`;
@@ -27,6 +28,7 @@ const HANDLERS = {
     body: {
       full_name: hub.settings.repo,
       default_branch: hub.defaultBranch,
+      has_issues: hub.settings.hasIssues,
       archived: hub.settings.archived,
       permissions: {
         admin: hub.permissions[hub.caller] === 'admin',
@@ -38,7 +40,8 @@ const HANDLERS = {
 
   [`GET ${REPO}/collaborators/{username}/permission`]: ({ hub, params }) => {
     const permission = found(hub.permissions[params.username]);
-    return { body: { permission, role_name: permission, user: userJson(params.username) } };
+    const role_name = params.username === 'triager' ? 'triage' : permission;
+    return { body: { permission, role_name, user: userJson(params.username) } };
   },
 
   [`GET ${REPO}/pulls`]: ({ hub, params, url, query: { state = 'open', head = '' } }) => {
@@ -149,7 +152,7 @@ function findJob({ hub, params }) {
   return found(hub.checkRuns.find(({ id, app }) => id === Number(params.job_id) && app === 'github-actions'));
 }
 
-const ROUTES = Object.entries({ ...HANDLERS, ...APP_HANDLERS }).map(([route, handle]) => ({
+const ROUTES = Object.entries({ ...TRACKER_HANDLERS, ...HANDLERS, ...APP_HANDLERS }).map(([route, handle]) => ({
   route,
   handle,
   pattern: new RegExp(`^${route.replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`),
@@ -167,12 +170,19 @@ export function restCall({ method, path, url, body }) {
 
   const takesJwt = match.route in APP_HANDLERS;
 
+  function isAboutIssues({ tracker }, repo) {
+    if (!(match.route in HANDLERS && match.route in TRACKER_HANDLERS)) return match.route in TRACKER_HANDLERS;
+    return Boolean(tracker.find(repo, params.issue_number) ?? tracker.commentWithId(params.comment_id));
+  }
+
   function run(hub) {
     try {
       if (takesJwt) return match.handle({ hub, params, body });
-      found(`${params.owner}/${params.repo}` === hub.settings.repo);
+      const repo = `${params.owner}/${params.repo}`;
+      found(hub.tracker.hasRepo(repo));
       const mayWrite = hub.caller === APP_LOGIN || hub.canWrite(hub.caller);
       if (method !== 'GET' && !mayWrite) throw new Refused(403, 'Resource not accessible by token');
+      if (isAboutIssues(hub, repo)) return TRACKER_HANDLERS[match.route]({ hub, repo, params, query, url, body });
       const number = params.pull_number ?? params.issue_number;
       return match.handle({ hub, params, query, url, body, pull: number && found(hub.pull(number)) });
     } catch (error) {

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
@@ -9,9 +9,16 @@ import { Hub } from './hub.ts';
 import { Limits } from './limits.ts';
 import { restCall } from './rest.ts';
 import { serveGit } from './smart-http.ts';
+import { trackerActions } from './tracker-actions.ts';
 
 const DEFAULTS = {
   repo: 'acme/app',
+  /** More repositories that the token can see, which have only issues. */
+  otherRepos: [],
+  isPrivate: false,
+  hasIssues: true,
+  /** An Enterprise Server from before dependencies, sub-issues and events for a project's status. */
+  isOld: false,
   /** What the token's user may do: `admin`, `write` or `read`. */
   permission: 'admin',
   /** The scopes of a classic token. */
@@ -27,8 +34,8 @@ const DEFAULTS = {
 };
 
 /**
- * GitHub on loopback for the current test, in front of `repository`. Its users are `owner`, whose token it is,
- * `reviewer`, who can write, `stranger` and `ci[bot]`. A request that it does not know, or anything that breaks
+ * GitHub on loopback for the current test, in front of `repository` if git is needed. Its users are `owner`, whose token it is,
+ * `reviewer`, who can write, `triager`, who can label, `stranger` and `ci[bot]`. A request that it does not know, or anything that breaks
  * GitHub's schemas, fails the test.
  *
  * Where a call is named, give its route (`POST /repos/{owner}/{repo}/pulls`, `POST /graphql`) or its operation
@@ -36,7 +43,7 @@ const DEFAULTS = {
  */
 export async function startGitHub({ repository, ...options }) {
   const token = `ghp_${randomBytes(18).toString('hex')}`;
-  const limits = new Limits();
+  const uploads = new Map();
   const requests = [];
   const violations = [];
   const plans = [];
@@ -49,11 +56,13 @@ export async function startGitHub({ repository, ...options }) {
   const logOrigin = await listen(serveLog, violations);
   const settings = { ...DEFAULTS, ...options, origin, logOrigin };
   const hub = new Hub(repository, settings);
+  const { limits } = hub;
 
   async function route(request, response, body) {
     const url = new URL(request.url, origin);
     const gitPath = new RegExp(`^/${settings.repo}(?:\\.git)?(/.*)$`).exec(url.pathname)?.[1];
     if (isDown) response.writeHead(503, { 'content-type': 'text/html' }).end('<h1>No server is available</h1>');
+    else if (url.pathname.startsWith('/user-attachments/')) redirectToUpload(request, response);
     else if (!gitPath) await serveApi(request, response, url, body.length > 0 ? JSON.parse(body) : undefined);
     else {
       const query = url.search.slice(1);
@@ -89,12 +98,13 @@ export async function startGitHub({ repository, ...options }) {
     await plan.before?.();
     hub.sync();
     hub.caller = caller;
-    const reply = refusal ?? call.answer(hub);
+    const reply = refusal ?? unlessUnchanged(call.answer(hub), { method, headers });
+    if (reply.status === 304) allowance.used.core--;
     requests.push({ method, path, route: call.route, operation: call.operation, body, status: reply.status });
 
     if (plan.drop) return response.destroy();
     response.writeHead(reply.status, {
-      date: new Date().toUTCString(),
+      date: new Date(hub.tracker.now()).toUTCString(),
       'content-type': 'application/json; charset=utf-8',
       ...(caller !== hub.app.login && { 'x-oauth-scopes': settings.scopes }),
       ...allowance.headers(call.resource),
@@ -103,8 +113,14 @@ export async function startGitHub({ repository, ...options }) {
     finish(response, JSON.stringify(reply.body), plan);
   }
 
+  function redirectToUpload({ url, headers }, response) {
+    const isShown = uploads.has(url) && callerOf(headers, {});
+    response.writeHead(isShown ? 302 : 404, isShown ? { location: logOrigin + url } : {}).end();
+  }
+
   function serveLog(request, response) {
-    if (request.headers.authorization) throw new Error('The token was sent to the host that stores logs');
+    if (request.headers.authorization) throw new Error('The token was sent to the host that stores logs and uploads');
+    if (uploads.has(request.url)) return response.end(uploads.get(request.url));
     const { log } = hub.checkRuns.find(({ id }) => request.url === `/${id}`);
     finish(response.writeHead(200, { 'content-type': 'text/plain' }), log, takePlan({ operation: 'log' }));
   }
@@ -116,6 +132,13 @@ export async function startGitHub({ repository, ...options }) {
 
   return {
     ...actionsOn(hub),
+    issues: trackerActions(hub),
+    /** Attaches a file as people do, and returns its address. */
+    upload(bytes) {
+      const path = `/user-attachments/assets/${hub.nextId()}`;
+      uploads.set(path, bytes);
+      return origin + path;
+    },
     apiUrl: `${origin}/api/v3`,
     cloneUrl: `${origin}/${settings.repo}.git`,
     repo: settings.repo,
@@ -129,6 +152,10 @@ export async function startGitHub({ repository, ...options }) {
     get graphqlPoints() {
       return limits.used.graphql;
     },
+    /** Requests that counted against the hourly limit. */
+    get restPoints() {
+      return limits.used.core;
+    },
     rateLimit: (ms, kind = 'primary') => limits.reach(ms, kind),
     setDown(down) {
       isDown = down;
@@ -140,6 +167,15 @@ export async function startGitHub({ repository, ...options }) {
     /** Runs `before` when the next such call has arrived, and answers it afterwards. */
     beforeNext: (name, before) => void plans.push({ name, before }),
   };
+}
+
+/** An ETag holds for one token only. */
+function unlessUnchanged(reply, { method, headers }) {
+  if (method !== 'GET' || reply.status !== 200) return reply;
+  const etag = `W/"${createHash('sha1')
+    .update(headers.authorization + JSON.stringify(reply.body))
+    .digest('hex')}"`;
+  return headers['if-none-match'] === etag ? { status: 304 } : { ...reply, headers: { ...reply.headers, etag } };
 }
 
 function finish(response, text, { cut }) {
