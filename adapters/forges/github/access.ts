@@ -10,7 +10,7 @@ export async function checkAccess(api: GitHubApi) {
     throw new Misconfiguration(`GitHub keeps this token out of ${api.fullName}: ${error.reason}`, api.advice.token);
   });
   if (data.archived) {
-    throw new Misconfiguration(`${api.fullName} is archived.`, 'Unarchive it, or name another in the workflow.');
+    throw new Misconfiguration(`${api.fullName} is archived.`, `Unarchive it, or change ${api.advice.repositoryKey}.`);
   }
 
   // `permissions` describes the token's user, and is all false for an app, whose own are checked when it signs in.

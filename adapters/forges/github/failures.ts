@@ -10,6 +10,8 @@ export interface Advice {
   token: string;
   /** When the repository cannot be found. */
   repository: string;
+  /** Where the repository is named. */
+  repositoryKey: string;
 }
 
 export const FORGE_ADVICE: Advice = {
@@ -17,6 +19,7 @@ export const FORGE_ADVICE: Advice = {
     'Set `forge.token` under `repos` to a valid token that can write to the contents and pull requests of the repository. With `forge.app_id`, give the app those permissions.',
   repository:
     'Check `url`, `forge.repo` and `forge.api_url` under `repos`. If they are right, give `forge.token` or the app access to it.',
+  repositoryKey: '`url` under `repos`',
 };
 
 /** GitHub does not know who is asking. */
