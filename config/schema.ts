@@ -101,6 +101,7 @@ export function frontMatterSchema(env: Environment) {
       api_key: secret.optional(),
       client_id: open(text).optional(),
       client_secret: secret.optional(),
+      agent_sessions: open(flag).optional(),
       endpoint: open(endpoint).optional(),
       owner: open(login).optional(),
       number: open(integer(1)).optional(),

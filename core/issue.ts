@@ -1,3 +1,5 @@
+import type { SessionSignal } from './ports/sessions.ts';
+
 /** What a column means to Drover. */
 export const ROLES = ['ready', 'working', 'needs_input', 'review', 'merging', 'done', 'canceled'] as const;
 export type Role = (typeof ROLES)[number];
@@ -97,6 +99,8 @@ export interface Comment {
   /** It sits in a thread that one of Drover's comments began. */
   repliesToDrover: boolean;
   createdAt: number;
+  /** It is something that its author did in an agent session, and has no body. */
+  signal?: SessionSignal;
 }
 
 export function sameName(a: string, b: string): boolean {

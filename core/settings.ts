@@ -16,7 +16,8 @@ export interface Secrets {
   find(secret: SecretRef): string | undefined;
 }
 
-export type LinearSignIn = { apiKey: SecretRef } | { oauth: { clientId: string; clientSecret: SecretRef } };
+export type LinearSignIn =
+  { apiKey: SecretRef } | { oauth: { clientId: string; clientSecret: SecretRef; agentSessions?: true } };
 
 /** A null `installationId` is whichever installation has the repository. */
 export type GitHubSignIn =

@@ -153,7 +153,7 @@ class RedisRunLease implements RunLease {
     return written;
   }
 
-  private async writeNow({ events = [], notesTaken, checkpoint, file, charge, progress }: RunWrite) {
+  private async writeNow({ events = [], notesTaken, checkpoint, file, charge, progress, redact }: RunWrite) {
     if (checkpoint && file) throw new Error('A write takes a checkpoint or a file, and not both.');
     const { redis, keys, clock } = this.connection;
     const { id, taskId, replay } = this.spec;
@@ -161,7 +161,7 @@ class RedisRunLease implements RunLease {
     const unnumbered = events.map((event) => ({ seq: 0, at, ...event }));
     const outcome = entriesOf(unnumbered, 'ended')[0]?.data;
     const action = events
-      .map((event) => ({ at, type: event.type, text: actionOf(event) }))
+      .map((event) => ({ at, type: event.type, text: actionOf(event, redact) }))
       .findLast(({ text }) => text);
     const counts = replay ? [] : events.flatMap((event) => countsOf(event, this.spec, at - this.startedAt));
     const written = await runScript<[length: number, issue: Account, day: Account] | null>(redis, WRITE, {

@@ -58,7 +58,7 @@ return {
   redis.call('HGETALL', key.task),
   redis.call('LRANGE', key.incoming, 0, -1),
   redis.call('LLEN', key.inbox),
-  redis.call('HMGET', key.runs .. (run or ''), 'progress', 'outcome'),
+  redis.call('HMGET', key.runs .. (run or ''), 'progress', 'outcome', 'action'),
   redis.call('HMGET', key.day, 'tokens', 'usd'),
   redis.call('HMGET', key.outages, 'board', repo or ''),
   redis.call('EXISTS', key.paused),
@@ -174,10 +174,8 @@ export class RedisTaskStore implements TaskStore {
 
   async load(id: string): Promise<StoredTask | null> {
     const { task, incoming, inbox, run, day } = this.keys;
-    const [pairs, said, unread, [progress, outcome], [dayTokens, dayUsd], outages, paused] = await runScript<Loaded>(
-      this.redis,
-      LOAD,
-      {
+    const [pairs, said, unread, [progress, outcome, action], [dayTokens, dayUsd], outages, paused] =
+      await runScript<Loaded>(this.redis, LOAD, {
         key: {
           task: task(id),
           incoming: incoming(id),
@@ -188,8 +186,7 @@ export class RedisTaskStore implements TaskStore {
           paused: this.keys.paused,
         },
         arg: {},
-      },
-    );
+      });
     const fields = new Map(
       pairs.flatMap((name, index) => (index % 2 === 0 ? [[name, pairs[index + 1]] as const] : [])),
     );
@@ -212,6 +209,7 @@ export class RedisTaskStore implements TaskStore {
       unread,
       progress: parseOrNull(progress),
       outcome: parseOrNull(outcome),
+      action: parseOrNull<{ text: string }>(action)?.text,
       hasKeptWork: fields.has('checkpoint'),
       usage: {
         inputTokens: number('inputTokens'),

@@ -14,7 +14,17 @@ export const LINEAR_ENDPOINT = 'https://api.linear.app/graphql';
 const PROVIDER = ['tracker', 'provider'];
 
 const KEYS_OF: Record<RemoteTracker['kind'], readonly (keyof Provider)[]> = {
-  linear: ['team', 'project_slug', 'assignee', 'api_key', 'client_id', 'client_secret', 'endpoint', 'webhook_secret'],
+  linear: [
+    'team',
+    'project_slug',
+    'assignee',
+    'api_key',
+    'client_id',
+    'client_secret',
+    'endpoint',
+    'webhook_secret',
+    'agent_sessions',
+  ],
   github: ['repo', 'api_url', 'token', ...APP_KEYS, 'webhook_secret'],
   github_project: ['owner', 'number', 'api_url', 'token', ...APP_KEYS, 'webhook_secret'],
   gitea: ['repo', 'api_url', 'token', 'webhook_secret'],
@@ -98,8 +108,13 @@ function linearTracker(provider: Provider, context: Context): RemoteTracker {
 
 function linearSignIn(provider: Provider, audience: string, context: Context): LinearSignIn {
   const { findings, keeper } = context;
-  const { api_key, client_id, client_secret } = provider;
+  const { api_key, client_id, client_secret, agent_sessions } = provider;
   if ((client_id ?? client_secret) === undefined) {
+    if (agent_sessions) {
+      const problem =
+        'An API key cannot have agent sessions. Sign in as an application, with client_id and client_secret.';
+      findings.error(providerKey('agent_sessions'), problem);
+    }
     return { apiKey: keeper.keep(providerKey('api_key'), api_key ?? '$LINEAR_API_KEY', audience) };
   }
   if (api_key !== undefined) {
@@ -113,7 +128,9 @@ function linearSignIn(provider: Provider, audience: string, context: Context): L
       findings.missing(providerKey(key), 'OAuth needs both client_id and client_secret.');
   }
   const clientSecret = keeper.keep(providerKey('client_secret'), client_secret ?? '', audience);
-  return { oauth: { clientId: client_id ?? '', clientSecret } };
+  // Linear opens sessions only for an application that has a webhook.
+  const hasSessions = agent_sessions ?? provider.webhook_secret !== undefined;
+  return { oauth: { clientId: client_id ?? '', clientSecret, ...(hasSessions && { agentSessions: true }) } };
 }
 
 function providerKey(key: string) {

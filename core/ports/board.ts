@@ -1,4 +1,5 @@
 import type { Account, Columns, Comment, Issue, Person, Relative } from '../issue.ts';
+import type { Sessions } from './sessions.ts';
 
 export interface BoardChanges {
   /** May repeat issues from earlier polls. Those in `recheck` are here or in `gone`, unless the board cannot yet tell. */
@@ -15,6 +16,8 @@ export interface BoardChanges {
  * state, so it is safe to repeat after a lost reply. Reads never return Drover's own comments.
  */
 export interface Board {
+  /** Where the board has agent sessions. Polls then bring their signals too, with each one's issue if it is on the board. */
+  readonly sessions?: Sessions;
   /** Checks the credentials, scope and column names. Throws a `Misconfiguration` that lists the valid choices. */
   connect(): Promise<void>;
   /** Where a column is only a label, `connect` does not insist on it. These are the ones that do not exist yet. */

@@ -99,6 +99,8 @@ export interface RunWrite {
   /** Added to what the issue and that day have spent. It may be negative. */
   charge?: { day: string; spend: Spend };
   progress?: Progress;
+  /** For the line that says what the run is doing, which quotes the model and is shown outside Drover. */
+  redact?(text: string): string;
 }
 
 /** One worker's hold on one run. Each write checks it atomically, and throws `LeaseLost` once it is gone. */

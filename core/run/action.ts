@@ -27,8 +27,9 @@ function textOf({ type, data }: JournalEvent): string {
 }
 
 /** What an event shows the run to be doing, in one short line. Null for one that adds nothing to those before it. */
-export function actionOf(event: JournalEvent): string | null {
-  const line = textOf(event)
+export function actionOf(event: JournalEvent, redact = (text: string) => text): string | null {
+  // Redacted before it is cut short, since part of a secret would not be recognised.
+  const line = redact(textOf(event))
     .replace(/[\s\p{C}]+/gu, ' ')
     .trim();
   return line.length > LENGTH ? `${line.slice(0, LENGTH - 1).replace(/[\ud800-\udbff]$/, '')}…` : line || null;

@@ -1,5 +1,6 @@
 import type { Issue, Role } from '../issue.ts';
 import type { MergeResult, PullRequestContent } from '../ports/forge.ts';
+import type { Activity } from '../ports/sessions.ts';
 import type { PullRequest } from '../pull-request.ts';
 
 /** The key of the status comment. It follows from the workflow, so the comment can be found with no record of it. */
@@ -13,6 +14,7 @@ export function statusKey(mark: string): string {
  */
 export type Effect = { key: string } & (
   | { service: 'board'; kind: 'comment'; body: string }
+  | { service: 'board'; kind: 'activity'; session: string; activity: Activity }
   | { service: 'board'; kind: 'receipt'; commentId: string }
   | { service: 'board'; kind: 'column'; role: Role }
   | { service: 'board'; kind: 'link'; url: string; title: string }

@@ -10,6 +10,8 @@ import { cancel, finish, refuseUnseenHead, start } from './transitions.ts';
 export function followCard(draft: Draft): void {
   const { task, facts } = draft;
   const position = newPosition(facts, task, draft.settings.tracker);
+  // Work can be started on a card that is outside Drover's columns, whose deletion is then no move.
+  if (position === null && facts.gone && isLive(task)) draft.enter({ phase: 'stopped', reason: 'card_moved' });
   if (position === null) return;
   draft.accountForCard(position, facts.issue.updatedAt);
   if (facts.issue.provenance) task.card.entry = entryOf(facts.issue);

@@ -5,6 +5,7 @@ import { commentNote, editNote, feedbackNote } from '../text/notes.ts';
 import { breakerNotice, longCommentNotice, longThreadNotice, UNKNOWN_COMMAND_NOTICE } from '../text/notices.ts';
 import { illustrated, tellBackground } from './background.ts';
 import { briefOf, type Draft } from './draft.ts';
+import { heed } from './heed.ts';
 import { LONGEST_TEXT, LONGEST_THREAD } from './limits.ts';
 import { obey } from './obey.ts';
 import { type Incoming, isLive, isNew } from './task.ts';
@@ -91,6 +92,10 @@ export function hear(draft: Draft, incoming: Incoming): void {
   draft.decision.heard++;
   if (incoming.source === 'api') {
     obey(draft, incoming.command, (text) => draft.comment(text));
+    return;
+  }
+  if (incoming.source === 'issue' && incoming.comment.signal) {
+    heed(draft, incoming.comment.signal);
     return;
   }
   const onPull = incoming.source === 'pull_request';

@@ -2,6 +2,7 @@ import type { Role } from '../issue.ts';
 import { statusComment } from '../text/status-comment.ts';
 import { type Draft, digest } from './draft.ts';
 import { statusKey } from './effect.ts';
+import { showSession } from './show-session.ts';
 import type { Task } from './task.ts';
 
 /** The least time between edits of the status comment: for a new state of affairs, and for figures alone. */
@@ -11,10 +12,11 @@ const DETAIL_GAP_MS = 60_000;
 /** Makes the card and its status comment tell the task's state. */
 export function show(draft: Draft): void {
   const { task, facts } = draft;
+  showSession(draft);
   if (facts.issue.isDirect) {
     task.effects = [];
   } else if (facts.gone) {
-    task.effects = task.effects.filter((effect) => effect.service !== 'board');
+    task.effects = task.effects.filter((effect) => effect.service !== 'board' || effect.kind === 'activity');
   } else {
     placeCard(draft);
     refreshStatus(draft);

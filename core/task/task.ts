@@ -5,6 +5,7 @@ import type { ApprovalRequest, Delivery, Evidence, Failure, Outcome, PlanStep, P
 import type { Command } from '../text/commands.ts';
 import type { Effect, Service } from './effect.ts';
 import type { History } from './history.ts';
+import type { TaskSession } from './show-session.ts';
 
 /** Where a card is. `unmapped` also covers one that is deleted, out of scope, or lacks a required label. */
 export type Position = Role | 'unmapped';
@@ -137,6 +138,7 @@ export interface Task {
   exchange: { count: number; spokeAt: number; answered: boolean };
   /** Digests of the status comment as last written. */
   status: { headline: string; body: string; at: number };
+  session?: TaskSession;
   /** The `markOf` the workflow when the task began. */
   mark: string;
   /** How many keys have been made for new comments. */
@@ -188,6 +190,8 @@ export interface TaskRecord {
   /** Of `task.run`. `progress` is null until a worker takes it, and `outcome` until it ends. */
   progress: Progress | null;
   outcome: Outcome | null;
+  /** That run's latest step, in one short line. */
+  action?: string;
   /** A checkpoint holds work that is not pushed. */
   hasKeptWork: boolean;
   usage: Usage;

@@ -6,12 +6,19 @@ import { digest } from '../../core/task/draft.ts';
 import { positionOf } from '../../core/task/position.ts';
 import type { Said } from '../../core/task/task.ts';
 import type { ControlParts } from '../control-parts.ts';
+import { admitSignals } from './admit.ts';
 import { recover } from './recover.ts';
 
 export type Report = (taskId: string, observation: Observation) => Promise<void>;
 
 function asSaid(comments: readonly Comment[]): Said[] {
   return comments.map((comment) => ({ source: 'issue', comment }));
+}
+
+/** What is said and done in an agent session need not be in the thread. */
+function withNews(thread: readonly Comment[], news: readonly Comment[]): Comment[] {
+  const others = news.filter(({ id }) => !thread.some((comment) => comment.id === id));
+  return [...thread, ...others].sort((a, b) => a.createdAt - b.createdAt);
 }
 
 /** Reports what changed on the board. The cursor advances only once all of that is saved. */
@@ -34,22 +41,26 @@ export async function pollBoard(parts: ControlParts, recheck: readonly string[],
   if (!isDeepStrictEqual(next, cursor)) await store.advanceBoardCursor(tracker.kind, cursor, next);
 }
 
-/** An issue becomes a task only by being seen in the ready column. */
-async function reportChanges({ outside, store, workflow }: ControlParts, changes: BoardChanges, report: Report) {
+/** An issue becomes a task only by being seen in the ready column, or by being handed over in an agent session. */
+async function reportChanges(parts: ControlParts, changes: BoardChanges, report: Report) {
+  const { outside, store, workflow } = parts;
   const issues = new Map(changes.issues.map((issue) => [issue.id, issue]));
+  const lastSeen = await store.lastSeen([
+    ...new Set([...issues.keys(), ...changes.comments.map(({ issueId }) => issueId)]),
+  ]);
   const threads = new Map<string, Comment[]>();
-  for (const comment of changes.comments) {
+  for (const comment of await admitSignals(parts, changes.comments, { issues, tasks: lastSeen })) {
     threads.set(comment.issueId, [...(threads.get(comment.issueId) ?? []), comment]);
   }
-  const lastSeen = await store.lastSeen([...new Set([...issues.keys(), ...threads.keys()])]);
 
   for (const issue of [...issues.values()].sort(byPriorityThenAge)) {
     const seenAt = lastSeen.get(issue.id);
+    const news = threads.get(issue.id) ?? [];
     const isReady = positionOf(issue, workflow.current.settings.tracker) === 'ready';
-    if (seenAt === undefined && !isReady) continue;
+    if (seenAt === undefined && !isReady && !news.some(({ signal }) => signal)) continue;
     // An issue that comes to ready, or back into scope, may have comments that the feed never showed.
     const needsThread = !seenAt || (isReady && issue.updatedAt > seenAt);
-    const comments = needsThread ? await outside.board().comments(issue.id) : (threads.get(issue.id) ?? []);
+    const comments = needsThread ? withNews(await outside.board().comments(issue.id), news) : news;
     await report(issue.id, { issue, said: asSaid(comments) });
   }
   for (const [issueId, comments] of threads) {

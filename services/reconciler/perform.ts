@@ -5,6 +5,7 @@ import type { TrackerSettings } from '../../core/settings.ts';
 import type { Effect, EffectResult } from '../../core/task/effect.ts';
 import { isCommanding, positionOf } from '../../core/task/position.ts';
 import type { Task } from '../../core/task/task.ts';
+import { showActivity } from './activities.ts';
 
 const DONE: EffectResult = { kind: 'done' };
 
@@ -38,6 +39,7 @@ async function performOnBoard(
     };
   }
   if (effect.kind === 'comment') await board.ensureComment(context.issueId, effect.key, effect.body);
+  else if (effect.kind === 'activity') await showActivity(board, context.issueId, effect);
   else if (effect.kind === 'receipt') await board.ensureReceipt(context.issueId, effect.commentId);
   else await board.ensureLink(context.issueId, { url: effect.url, title: effect.title });
   return DONE;

@@ -58,6 +58,7 @@ export class Recorder {
       ...write,
       ...redacted,
       progress: redacted.progress ?? undefined,
+      redact,
     });
     this.entries.push(...entries);
     this.runEntries.push(...entries);

@@ -86,12 +86,17 @@ export class LinearApi {
 
   /**
    * Every node of a list. The query takes `$after` and names its connection `page`, at the top or inside `parent`.
-   * Given a page that was already read, it carries on from there.
+   * Given a page that was already read, it carries on from there. It stops after the page in which a node `isLast`.
    */
-  async all<Node>(query: string, variables: Variables = {}, firstPage?: Page<Node>): Promise<Node[]> {
+  async all<Node>(
+    query: string,
+    variables: Variables = {},
+    firstPage?: Page<Node>,
+    isLast = (_: Node) => false,
+  ): Promise<Node[]> {
     const nodes = [...(firstPage?.nodes ?? [])];
     let position = firstPage?.pageInfo ?? { hasNextPage: true, endCursor: null };
-    while (position.hasNextPage) {
+    while (position.hasNextPage && !nodes.some(isLast)) {
       const { data } = await this.request<{ page: Page<Node> } | { parent: { page: Page<Node> } }>(query, {
         ...variables,
         after: position.endCursor,

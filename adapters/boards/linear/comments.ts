@@ -31,10 +31,16 @@ export interface CommentNode extends Credit {
   updatedAt: string;
 }
 
+/** Linear gives a delegation's thread a root with no author, and copies the application's answers into that thread. */
+function isMadeForSession({ user, externalUser, parentId, body }: CommentNode): boolean {
+  if (parentId !== null) return Boolean(user?.app && user.isMe);
+  return !user && !externalUser && body.startsWith('This thread is for an agent session');
+}
+
 /** Those that are not Drover's, oldest first. */
 export function toComments(nodes: readonly CommentNode[]): Comment[] {
   return nodes
-    .filter((node) => !isOwnId(node.id))
+    .filter((node) => !isOwnId(node.id) && !isMadeForSession(node))
     .map((node) => ({
       id: node.id,
       issueId: node.issueId,

@@ -13,7 +13,7 @@ import { z } from 'zod';
  */
 
 /** How long a change may take to become visible. */
-const SETTLING_MS = 30_000;
+export const SETTLING_MS = 30_000;
 
 export const OVERLAP_PAGE_SIZE = 50;
 
@@ -24,6 +24,8 @@ const cursorSchema = z.object({
   listed: z.string(),
   issues: positionSchema,
   comments: positionSchema,
+  /** The time after which agent sessions are read. */
+  sessions: time.optional(),
 });
 
 export type Position = z.infer<typeof positionSchema>;

@@ -9,6 +9,7 @@ import {
   sameName,
 } from '../../../core/issue.ts';
 import type { BoardChanges, RemoteBoard } from '../../../core/ports/board.ts';
+import type { Sessions } from '../../../core/ports/sessions.ts';
 import { suggest } from '../../../support/spelling.ts';
 import { LinearApi, type LinearOptions, Rejection } from './api.ts';
 import { CommentWriter } from './comment-writer.ts';
@@ -20,6 +21,7 @@ import { isUuid, ownId } from './own-ids.ts';
 import { pollBoard } from './poll.ts';
 import { findRelatives } from './relatives.ts';
 import { type LinearSettings, resolveScope, resolveScopeAndColumns, type Scope } from './scope.ts';
+import { SessionWriter } from './session-writer.ts';
 import { downloadUpload } from './uploads.ts';
 
 // Columns are read with the issue each time: their ids differ by team, and people add and rename them.
@@ -57,6 +59,7 @@ interface IssueWithColumns extends IssueNode {
 
 /** A Linear team or project as a board. Its columns are workflow states. */
 export class LinearBoard implements RemoteBoard {
+  readonly sessions?: Sessions;
   readonly #settings: LinearSettings;
   readonly #options: LinearOptions;
   readonly #api: LinearApi;
@@ -68,6 +71,7 @@ export class LinearBoard implements RemoteBoard {
     this.#options = options;
     this.#api = new LinearApi(options);
     this.#commentWriter = new CommentWriter(this.#api);
+    if ('oauth' in this.#settings && this.#settings.oauth.agentSessions) this.sessions = new SessionWriter(this.#api);
   }
 
   async connect(): Promise<void> {
@@ -76,7 +80,7 @@ export class LinearBoard implements RemoteBoard {
 
   async poll(cursor: string | null, recheck: readonly string[]): Promise<BoardChanges> {
     const board = { scope: await this.#scope(), readyColumn: this.#settings.columns.ready };
-    return pollBoard(this.#api, board, cursor, recheck);
+    return pollBoard(this.#api, { ...board, hasSessions: this.sessions !== undefined }, cursor, recheck);
   }
 
   async issue(id: string): Promise<Issue | null> {

@@ -9,11 +9,13 @@ export interface OAuthClient {
   endpoint: string;
   clientId: string;
   clientSecret: string;
+  agentSessions?: true;
   rateBudget: RateBudget;
 }
 
 /** Every process must ask for the same scopes: asking for others revokes all of the application's tokens. */
 const SCOPES = 'read,write';
+const AGENT_SCOPES = `${SCOPES},app:assignable,app:mentionable`;
 
 const granted = z.object({ access_token: z.string().regex(/^[!-~]+$/), expires_in: z.number().positive() });
 const declined = z.object({ error: z.string() });
@@ -44,12 +46,12 @@ export async function issueLinearToken(client: OAuthClient): Promise<Grant> {
   throw new Outage(SERVICE, `it answered HTTP ${status} with no token`);
 }
 
-async function post({ endpoint, clientId, clientSecret }: OAuthClient): Promise<Response> {
+async function post({ endpoint, clientId, clientSecret, agentSessions }: OAuthClient): Promise<Response> {
   const form = { grant_type: 'client_credentials', client_id: clientId, client_secret: clientSecret.trim() };
   try {
     return await fetch(new URL('oauth/token', endpoint), {
       method: 'POST',
-      body: new URLSearchParams({ ...form, scope: SCOPES }),
+      body: new URLSearchParams({ ...form, scope: agentSessions ? AGENT_SCOPES : SCOPES }),
       // Following a redirect would hand the form to whichever host it names.
       redirect: 'manual',
       signal: AbortSignal.timeout(DEADLINE_MS),

@@ -1,12 +1,20 @@
 import type { Person } from '../../../core/issue.ts';
 
-export const USER_FIELDS = 'id name displayName email app guest';
+export const USER_FIELDS = 'id name displayName email app guest isMe';
 export const BOT_FIELDS = 'id name type';
 export const EXTERNAL_USER_FIELDS = 'id name';
 
 /** Whom Linear credits with a comment, an issue or a change. Queries alias their fields to these names. */
 export interface Credit {
-  user: { id: string; name: string; displayName: string; email: string; app: boolean; guest: boolean } | null;
+  user: {
+    id: string;
+    name: string;
+    displayName: string;
+    email: string;
+    app: boolean;
+    guest: boolean;
+    isMe: boolean;
+  } | null;
   botActor: { id: string | null; name: string | null; type: string } | null;
   externalUser?: { id: string; name: string } | null;
 }

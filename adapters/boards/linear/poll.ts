@@ -15,6 +15,7 @@ import {
 import { ISSUE_FRAGMENT, ISSUES, type IssueNode, isOnBoard, toIssue } from './issues.ts';
 import { isUuid } from './own-ids.ts';
 import type { Scope } from './scope.ts';
+import { readSessions } from './session-feed.ts';
 
 const NEWEST = `
   query Newest($issues: IssueFilter!, $comments: CommentFilter!) {
@@ -66,12 +67,14 @@ interface Reading {
 
 export async function pollBoard(
   api: LinearApi,
-  board: { scope: Scope; readyColumn: string },
+  { hasSessions, ...board }: { scope: Scope; readyColumn: string; hasSessions: boolean },
   cursorText: string | null,
   recheck: readonly string[],
 ): Promise<BoardChanges> {
   const cursor = parseCursor(cursorText);
-  const ids = recheck.filter(isUuid);
+  const sessions = hasSessions && cursor ? await readSessions(api, cursor.sessions ?? cursor.issues.settled) : null;
+  const inSessions = sessions?.comments ?? [];
+  const ids = [...new Set([...recheck, ...inSessions.map(({ issueId }) => issueId)])].filter(isUuid);
   // Under new settings, issues can be ready without having changed.
   const listed = JSON.stringify(board);
   const reading =
@@ -82,11 +85,14 @@ export async function pollBoard(
   const issues: Issue[] = [];
   for (const node of latestOfEach(reading.issues).filter(isOnBoard)) issues.push(await toIssue(api, node));
   const present = new Set(issues.map((issue) => issue.id));
+  // A session can be on any issue, or none. Its signals are owed an answer even so.
+  const heard = inSessions.filter(({ signal, issueId }) => signal || present.has(issueId));
+  const comments = new Map([...heard, ...toComments(latestOfEach(reading.comments))].map((each) => [each.id, each]));
   return {
     issues,
-    comments: toComments(latestOfEach(reading.comments)),
+    comments: [...comments.values()].sort((a, b) => a.createdAt - b.createdAt),
     gone: recheck.filter((id) => !present.has(id)),
-    cursor: JSON.stringify({ ...reading.positions, listed } satisfies Cursor),
+    cursor: JSON.stringify({ ...reading.positions, listed, sessions: sessions?.since } satisfies Cursor),
   };
 }
 

@@ -56,6 +56,11 @@ export const issueFilter = entity({
   archivedAt: date,
 });
 export const commentFilter = entity({ id, issue: issueFilter, updatedAt: date });
+export const activityFilter = entity({
+  id,
+  type: comparator({ eq: (wanted) => (value) => value === wanted }),
+  createdAt: date,
+});
 export const stateFilter = entity({ team: byId });
 
 /** The resolver of a connection over `records`: newest first, with cursors that hold a place in that order. */

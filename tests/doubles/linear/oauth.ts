@@ -6,6 +6,9 @@ export class OAuthApplication {
   clientId = randomBytes(16).toString('hex');
   clientSecret = randomBytes(16).toString('hex');
 
+  /** Of its tokens. Asking for another revokes them. */
+  scope = '';
+
   constructor(workspace) {
     this.tokens = new ExpiringTokens('lin_oauth_', () => workspace.now());
     this.lifetimeMs = workspace.options.tokenLifetimeMs;
@@ -17,6 +20,8 @@ export class OAuthApplication {
     if (grant_type !== 'client_credentials') return declined('unsupported_grant_type');
     if (client_id !== this.clientId || client_secret !== this.clientSecret) return declined('invalid_client');
     if (!scope.split(',').includes('write')) return declined('invalid_scope');
+    if (scope !== this.scope) this.tokens.expireAll();
+    this.scope = scope;
     const { token } = this.tokens.issue(this.lifetimeMs);
     return {
       status: 200,

@@ -1,5 +1,6 @@
 import { allowOnly, conflict, invalidInput, linearError, notFound, Unimplemented } from './errors.ts';
-import { commentFilter, connection, issueFilter, stateFilter } from './lists.ts';
+import { activityFilter, commentFilter, connection, issueFilter, stateFilter } from './lists.ts';
+import { publishActivity, setPlan } from './sessions.ts';
 
 const UUID_V4 = /^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$/;
 const CREATABLE_STATE_TYPES = ['backlog', 'unstarted', 'started', 'completed', 'canceled'];
@@ -18,6 +19,7 @@ export function resolveField(view, args, _context, { parentType, fieldName }) {
 export function rootOf(workspace, viewer) {
   const asViewer = () => ({ user: viewer, botActor: null, externalUser: null });
 
+  const userView = (user) => user && { ...plainView(user), isMe: user === viewer };
   const teamView = (team) => ({
     ...plainView(team),
     states: connection(
@@ -31,7 +33,7 @@ export function rootOf(workspace, viewer) {
     url: `https://linear.example/acme/issue/${issue.identifier}`,
     team: () => teamView(issue.team),
     parent: () => issue.parent && issueView(issue.parent),
-    creator: issue.credit.user,
+    creator: userView(issue.credit.user),
     botActor: issue.credit.botActor,
     externalUserCreator: issue.credit.externalUser,
     labels: connection(issue.labels, plainView),
@@ -41,17 +43,46 @@ export function rootOf(workspace, viewer) {
     })),
     history: connection(issue.history, (entry) => ({
       ...plainView(entry),
-      actor: entry.credit.user,
+      actor: userView(entry.credit.user),
       botActor: entry.credit.botActor,
     })),
   });
-  const commentView = (comment) => ({ ...plainView(comment), ...comment.credit, issueId: comment.issue.id });
+  const commentView = (comment) =>
+    comment && {
+      ...plainView(comment),
+      ...comment.credit,
+      user: userView(comment.credit.user),
+      issueId: comment.issue.id,
+    };
+  const sessionView = (session) => ({
+    ...plainView(session),
+    issue: session.issue && issueView(session.issue),
+    appUser: userView(session.appUser),
+    creator: userView(session.creator),
+    dismissedBy: userView(session.dismissedBy),
+    dismissedAt: iso(session.dismissedAt),
+    comment: commentView(session.comment),
+    sourceComment: commentView(session.sourceComment),
+  });
+  const activityView = (activity) => ({
+    ...plainView(activity),
+    agentSession: sessionView(activity.session),
+    promptAuthor: userView(activity.promptAuthor),
+    sourceComment: commentView(activity.sourceComment),
+    content: { ...activity.content, __typename: `AgentActivity${capitalised(activity.type)}Content` },
+  });
 
   const issueWith = (id) => workspace.issues.get(id) ?? fail(notFound('Issue'));
   const commentWith = (id) => workspace.comments.get(id) ?? fail(notFound('Comment'));
 
+  function ownSession(id) {
+    const session = workspace.sessions.get(id);
+    if (!session || session.archivedAt) throw notFound('AgentSession');
+    return session.appUser === viewer ? session : fail(linearError('Forbidden', 'FORBIDDEN', 'forbidden'));
+  }
+
   return {
-    viewer: () => plainView(viewer),
+    viewer: () => userView(viewer),
     users: connection(workspace.users, plainView),
     teams: connection(workspace.teams, teamView),
     team: ({ id }) => teamView(workspace.teams.find((each) => each.id === id) ?? fail(notFound('Team'))),
@@ -61,6 +92,16 @@ export function rootOf(workspace, viewer) {
     issue: ({ id }) => issueView(issueWith(id)),
     issues: (args) => connection(workspace.issues.values(), issueView, issueFilter)(args),
     comments: (args) => connection(workspace.comments.values(), commentView, commentFilter)(args),
+    agentSessions: (args) => connection(workspace.sessions.values(), sessionView)(args),
+    agentActivities: (args) => connection(workspace.activities.values(), activityView, activityFilter)(args),
+
+    agentActivityCreate: mutation(['id', 'agentSessionId', 'content', 'signal', 'signalMetadata'], (input) => {
+      const { agentSessionId, ...fields } = input;
+      checkNewId('AgentActivity', fields.id, workspace.activities.has(fields.id));
+      publishActivity(workspace, ownSession(agentSessionId), fields);
+    }),
+
+    agentSessionUpdate: mutation(['plan'], ({ plan }, id) => setPlan(ownSession(id), plan)),
 
     issueUpdate: mutation(['stateId'], ({ stateId }, id) => {
       const issue = issueWith(id);
@@ -146,8 +187,10 @@ function checkNewId(entity, id, isTaken) {
   if (isTaken) throw conflict(entity, id);
 }
 
+const iso = (time) => (time === null ? null : new Date(time).toISOString());
+const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
+
 function plainView(record) {
-  const iso = (time) => (time === null ? null : new Date(time).toISOString());
   const { createdAt, updatedAt, archivedAt } = record;
   return { ...record, createdAt: iso(createdAt), updatedAt: iso(updatedAt), archivedAt: iso(archivedAt) };
 }

@@ -6,6 +6,7 @@ import { onTestFinished } from 'vitest';
 import { Endpoint, readRequest } from './endpoint.ts';
 import { OAuthApplication } from './oauth.ts';
 import { peopleOf } from './people.ts';
+import { sessionsOf } from './sessions.ts';
 import { Webhooks } from './webhooks.ts';
 import { Workspace } from './workspace.ts';
 
@@ -105,6 +106,7 @@ export async function startLinear(options = {}) {
     /** Set its `url` to have events delivered there. */
     webhooks: new Webhooks(workspace),
     ...peopleOf(workspace),
+    ...sessionsOf(workspace, application),
     /** Returns the file's address, which needs the API key. */
     upload(bytes) {
       const path = `/uploads/${uploads.size}`;

@@ -23,6 +23,10 @@ const PAYLOADS = {
   Comment: ({ id, body, issue, ...comment }) => ({
     data: { id, body, ...times(comment), issueId: issue.id, issue: briefly(issue) },
   }),
+  AgentSessionEvent: ({ id, issue, status, appUser, ...session }) => ({
+    appUserId: appUser.id,
+    agentSession: { id, status, ...times(session), issueId: issue?.id ?? null, issue: issue && briefly(issue) },
+  }),
 };
 
 /** Delivers a workspace's events to one address, signed as Linear signs them. */

@@ -21,6 +21,8 @@ export class Workspace {
   issues = new Map();
   comments = new Map();
   deletedCommentIds = new Set();
+  sessions = new Map();
+  activities = new Map();
   /** While set, every change is stamped with this time. */
   fixedTime = undefined;
   /** Is told the type, the action and the record of each change that Linear has a webhook for. */
