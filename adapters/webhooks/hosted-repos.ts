@@ -16,10 +16,9 @@ export const GITEA_SIGNING: Signing = { headers: ['X-Gitea-Signature', 'X-Forgej
 /** Any field may be absent, null, or something else in another event. */
 const maybe = <Value>(schema: z.ZodType<Value>) => schema.optional().catch(undefined);
 
-const repository = maybe(z.object({ id: maybe(z.number()), full_name: z.string() }));
+const repository = z.object({ id: z.number(), full_name: z.string() });
 const onCommit = maybe(z.object({ head_sha: z.string() }));
 const issue = z.object({
-  node_id: maybe(z.string()),
   number: z.number(),
   state: z.string(),
   /** A comment in a pull request's conversation comes as one on an issue that has this. */
@@ -29,12 +28,12 @@ const issue = z.object({
 const event = z
   .object({
     action: maybe(z.string()),
-    repository,
+    repository: maybe(repository),
     issue: maybe(issue),
     blocked_issue: maybe(issue),
-    blocked_issue_repo: repository,
+    blocked_issue_repo: maybe(repository),
     comment: maybe(z.object({ body: z.string() })),
-    projects_v2_item: maybe(z.object({ content_node_id: z.string(), content_type: z.literal('Issue') })),
+    projects_v2_item: maybe(z.object({ node_id: z.string(), content_type: z.literal('Issue') })),
     pull_request: maybe(z.object({ number: z.number() })),
     check_run: onCommit,
     check_suite: onCommit,
@@ -49,25 +48,32 @@ const event = z
   .catch({});
 
 type Event = z.infer<typeof event>;
+type Repository = z.infer<typeof repository>;
+type Issue = z.infer<typeof issue>;
 type IssueTracker = Exclude<RemoteTracker, { kind: 'linear' }>;
+
+const idOf = ({ repo, number }: { repo: string; number: number }) =>
+  `${repo.toLowerCase().replace('/', '.')}.${number}`;
 
 /** For a board of issues, or a project. An organisation's webhook also brings other repositories' issues. */
 export function issuesReader(tracker: IssueTracker): PayloadReader {
-  const isOurs = (repo: Event['repository']) => tracker.kind === 'github_project' || isRepo(repo, tracker);
+  const topicOf = (kind: 'issue' | 'blocker', repo: Repository, { number }: Issue): Topic =>
+    `${kind}:${tracker.kind === 'gitea' ? issueIdOf(repo.id, number) : idOf({ repo: repo.full_name, number })}`;
+  const isOurs = (repo: Repository) => tracker.kind === 'github_project' || isRepo(repo, tracker);
 
   return (payload) => {
     const parsed = event.parse(payload);
-    const { action, issue, blocked_issue: blocked, projects_v2_item: item } = parsed;
-    const idOf = ({ number, node_id }: NonNullable<Event['issue']>) =>
-      tracker.kind === 'gitea' ? issueIdOf(parsed.repository?.id ?? 0, number) : node_id;
+    const { action, repository, issue, blocked_issue: blocked, projects_v2_item: item } = parsed;
     const topics: Topic[] = [];
-    if (issue && !issue.pull_request) {
-      if (isOurs(parsed.repository)) topics.push(`issue:${idOf(issue)}`);
+    if (repository && issue && !issue.pull_request) {
+      if (isOurs(repository)) topics.push(topicOf('issue', repository, issue));
       const isOver = issue.state === 'closed' || action === 'deleted' || action === 'transferred';
-      if (isOver && !parsed.comment) topics.push(`blocker:${idOf(issue)}`);
+      if (isOver && !parsed.comment) topics.push(topicOf('blocker', repository, issue));
     }
-    if (blocked && isOurs(parsed.blocked_issue_repo ?? parsed.repository)) topics.push(`issue:${idOf(blocked)}`);
-    if (item && tracker.kind === 'github_project') topics.push(`issue:${item.content_node_id}`);
+    const blockedIn = parsed.blocked_issue_repo ?? repository;
+    if (blocked && blockedIn && isOurs(blockedIn)) topics.push(topicOf('issue', blockedIn, blocked));
+    // This event does not say which issue the item holds, so the item's own id has to do.
+    if (item && tracker.kind === 'github_project') topics.push(`issue:${item.node_id}`);
     return { source: 'board', topics, isEcho: isEcho(parsed) };
   };
 }
@@ -87,7 +93,7 @@ function pullTopics({ issue, pull_request, check_run, check_suite, workflow_run,
   return commits.flatMap((commit): Topic[] => (commit ? [`commit:${commit}`] : []));
 }
 
-function isRepo(given: Event['repository'], { repo }: HostedRepo): boolean {
+function isRepo(given: Repository | undefined, { repo }: HostedRepo): boolean {
   return sameName(given?.full_name ?? '', repo);
 }
 

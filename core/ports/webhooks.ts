@@ -1,5 +1,5 @@
 /**
- * Something that may have changed: an issue, by its id; whatever a finished issue was blocking; a pull request, by its
+ * Something that may have changed: an issue, by an id that the board's `poll` takes; whatever a finished issue was blocking; a pull request, by its
  * number; or the pull requests that have a commit as their head or their base.
  */
 export type Topic = `issue:${string}` | `blocker:${string}` | `pull:${number}` | `commit:${string}`;

@@ -3,7 +3,7 @@ import { WATCH_BATCH } from '../../core/ports/forge.ts';
 import type { PullToWatch } from '../../core/ports/store.ts';
 import type { Announcement, Topic } from '../../core/ports/webhooks.ts';
 import type { ControlParts } from '../control-parts.ts';
-import { Pace } from './pace.ts';
+import { type Occasion, Pace } from './pace.ts';
 import { pollBoard, type Report } from './poll-board.ts';
 import { pollForge } from './poll-forge.ts';
 import type { Sources } from './sources.ts';
@@ -47,7 +47,7 @@ export abstract class Feed {
   }
 
   /** Saves what `read` reports, and tells the source's pace what was new. */
-  protected async record(source: string, read: (report: Report) => Promise<void>): Promise<void> {
+  protected async record(source: string, occasion: Occasion, read: (report: Report) => Promise<void>): Promise<void> {
     const { store, queue } = this.parts;
     const changed: Topic[] = [];
     const report: Report = async (taskId, observation) => {
@@ -56,7 +56,7 @@ export abstract class Feed {
       await queue.wake(taskId);
     };
     const pace = this.paceOf(source);
-    if (await this.#sources.poll(source, () => read(report))) pace.noteChanges(changed);
+    if (await this.#sources.poll(source, () => read(report))) pace.noteChanges(changed, occasion);
     else pace.noteFailure();
   }
 }
@@ -66,16 +66,20 @@ export class BoardFeed extends Feed {
     const pace = this.paceOf('board');
     if (pace.isResting() && !isUrgent) return;
     pace.notePoll();
-    await this.#read(await this.parts.store.nextToRecheck(RECHECK_BATCH));
+    await this.#read('poll', await this.parts.store.nextToRecheck(RECHECK_BATCH));
   }
 
   async look(): Promise<void> {
     const subjects = await this.paceOf('board').nextLook((due) => this.#issuesBehind(due), RECHECK_BATCH);
-    if (subjects.length > 0) await this.#read(subjects.map((subject) => subject.slice('issue:'.length)));
+    if (subjects.length > 0)
+      await this.#read(
+        'look',
+        subjects.map((subject) => subject.slice('issue:'.length)),
+      );
   }
 
-  #read(recheck: string[]): Promise<void> {
-    return this.record('board', (report) => pollBoard(this.parts, recheck, report));
+  #read(occasion: Occasion, recheck: string[]): Promise<void> {
+    return this.record('board', occasion, (report) => pollBoard(this.parts, recheck, report));
   }
 
   async #issuesBehind(topics: Topic[]): Promise<Map<Topic, Topic[]>> {
@@ -95,7 +99,7 @@ export class ForgeFeed extends Feed {
     const batch = await this.parts.store.nextToWatch(WATCH_BATCH, resting);
     for (const repoUrl of new Set(batch.map((pull) => pull.repoUrl))) {
       this.paceOf(repoUrl).notePoll();
-      await this.#read(repoUrl, batch);
+      await this.#read(repoUrl, 'poll', batch);
     }
   }
 
@@ -107,14 +111,14 @@ export class ForgeFeed extends Feed {
         return pullsBehind(due, watched);
       }, WATCH_BATCH);
       const named = watched.filter(({ number }) => subjects.includes(`pull:${number}`));
-      if (named.length > 0) await this.#read(repoUrl, named);
+      if (named.length > 0) await this.#read(repoUrl, 'look', named);
     }
   }
 
-  #read(repoUrl: string, pulls: PullToWatch[]): Promise<void> {
+  #read(repoUrl: string, occasion: Occasion, pulls: PullToWatch[]): Promise<void> {
     const { outside, log } = this.parts;
     const own = pulls.filter((pull) => pull.repoUrl === repoUrl);
-    return this.record(repoUrl, async (report) => {
+    return this.record(repoUrl, occasion, async (report) => {
       for (const error of await pollForge(outside.forge(repoUrl), own, report))
         log.warn({ source: repoUrl }, `A pull request could not be read: ${messageOf(error)}`);
     });

@@ -3,6 +3,9 @@ import type { ControlParts } from '../control-parts.ts';
 import { Agenda } from './agenda.ts';
 import { safetyNetMs, TrackRecord } from './track-record.ts';
 
+/** A poll is made by the clock, and a look because of a webhook. */
+export type Occasion = 'poll' | 'look';
+
 type PaceParts = Pick<ControlParts, 'clock' | 'log' | 'workflow'>;
 
 /** When one source is read: at once for what its webhooks name, and otherwise less often while those can be relied on. */
@@ -61,7 +64,9 @@ export class Pace {
     this.#polledAt = this.#now;
   }
 
-  noteChanges(changed: readonly Topic[]): void {
+  /** What a look finds did not have to wait for a poll, even if the webhook knew it by another name. */
+  noteChanges(changed: readonly Topic[], occasion: Occasion): void {
+    if (occasion === 'look') this.#record.announced(changed, this.#now);
     this.#record.found(changed, this.#now);
   }
 

@@ -39,19 +39,34 @@ async function openHooks(yaml, secret = `${SECRET}\n`) {
   return Object.assign(state, { parts, app, post });
 }
 
-const inRepo = (name, fields) => ({ repository: { full_name: name }, ...fields });
+const inRepo = (name, fields) => ({ repository: { id: 3, full_name: name }, ...fields });
 const ours = (fields) => inRepo('Acme/App', fields);
-const issue = (fields = {}) => ({ id: 70, node_id: 'I_7', number: 7, state: 'open', ...fields });
+const issue = (fields = {}) => ({ id: 70, number: 7, state: 'open', ...fields });
 const at = (source, ...topics) => ({ source, topics, isEcho: false });
 
 describe('what a delivery names', () => {
   it.each([
-    ['a label', GITHUB, ours({ action: 'labeled', issue: issue() }), [at('board', 'issue:I_7')]],
-    ['a closed issue', GITHUB, ours({ issue: issue({ state: 'closed' }) }), [at('board', 'issue:I_7', 'blocker:I_7')]],
-    ['a deletion', GITHUB, ours({ action: 'deleted', issue: issue() }), [at('board', 'issue:I_7', 'blocker:I_7')]],
-    ['a dependency', GITHUB, ours({ blocked_issue: issue() }), [at('board', 'issue:I_7')]],
+    ['a label', GITHUB, ours({ action: 'labeled', issue: issue() }), [at('board', 'issue:acme.app.7')]],
+    [
+      'a closed issue',
+      GITHUB,
+      ours({ issue: issue({ state: 'closed' }) }),
+      [at('board', 'issue:acme.app.7', 'blocker:acme.app.7')],
+    ],
+    [
+      'a deletion',
+      GITHUB,
+      ours({ action: 'deleted', issue: issue() }),
+      [at('board', 'issue:acme.app.7', 'blocker:acme.app.7')],
+    ],
+    ['a dependency', GITHUB, ours({ blocked_issue: issue() }), [at('board', 'issue:acme.app.7')]],
     ['an issue elsewhere', GITHUB, inRepo('acme/other', { issue: issue() }), []],
-    ['a blocker elsewhere', GITHUB, inRepo('a/b', { issue: issue({ state: 'closed' }) }), [at('board', 'blocker:I_7')]],
+    [
+      'a blocker elsewhere',
+      GITHUB,
+      inRepo('a/b', { issue: issue({ state: 'closed' }) }),
+      [at('board', 'blocker:a.b.7')],
+    ],
     ['a comment on a pull request', GITHUB, ours({ issue: issue({ pull_request: {} }) }), [at(APP, 'pull:7')]],
     ['a review', GITHUB, ours({ review: {}, pull_request: { number: 8 } }), [at(APP, 'pull:8')]],
     ['a pull request elsewhere', GITHUB, inRepo('acme/other', { pull_request: { number: 8 } }), []],
@@ -64,15 +79,15 @@ describe('what a delivery names', () => {
       "an edit of Drover's own comment",
       GITHUB,
       ours({ action: 'edited', issue: issue(), comment: { body: '<!-- drover:comment 1 -->\nWorking.' } }),
-      [{ ...at('board', 'issue:I_7'), isEcho: true }],
+      [{ ...at('board', 'issue:acme.app.7'), isEcho: true }],
     ],
     [
       'an item of a project',
       PROJECT,
-      { projects_v2_item: { content_node_id: 'I_7', content_type: 'Issue' } },
-      [at('board', 'issue:I_7')],
+      { projects_v2_item: { node_id: 'PVTI_7', content_type: 'Issue' } },
+      [at('board', 'issue:PVTI_7')],
     ],
-    ['a draft item', PROJECT, { projects_v2_item: { content_node_id: 'DI_7', content_type: 'DraftIssue' } }, []],
+    ['a draft item', PROJECT, { projects_v2_item: { node_id: 'PVTI_8', content_type: 'DraftIssue' } }, []],
   ])('on GitHub: %s', async (_, yaml, payload, expected) => {
     const { post, heard } = await openHooks(yaml);
     const body = JSON.stringify(payload);
@@ -86,7 +101,7 @@ describe('what a delivery names', () => {
     const form = new URLSearchParams({ payload: json }).toString();
     await post('gitea', json, { 'x-gitea-signature': sign(json) });
     await post('gitea', form, { 'x-forgejo-signature': sign(form) });
-    expect(heard).toEqual([at('board', 'issue:70'), at('board', 'issue:70')]);
+    expect(heard).toEqual([at('board', 'issue:gitea-3-7'), at('board', 'issue:gitea-3-7')]);
   });
 
   it("on Linear, in deliveries that Linear's own verifier accepts", async ({ onTestFinished }) => {
