@@ -16,6 +16,8 @@ const NON_INTERACTIVE = {
   GIT_TERMINAL_PROMPT: '0',
   PIP_PROGRESS_BAR: 'off',
   TQDM_DISABLE: '1',
+  // Or any npm command would try the registry, and the agent would be told of a refusal that it did not cause.
+  npm_config_update_notifier: 'false',
 };
 
 /** For the home folder, where a repository's own settings and `git -c` can still override it. */
