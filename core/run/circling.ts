@@ -1,6 +1,7 @@
 /** Tells from a thread's calls and their results whether it is getting anywhere. */
 
 import { createHash } from 'node:crypto';
+import type { ToolCall } from '../ports/model.ts';
 import type { EntryOf, JournalEntry } from './journal.ts';
 
 /** How many rounds of a cycle of one, two and three turns make a loop. */
@@ -57,22 +58,22 @@ export function turnsIn(entries: readonly JournalEntry[]): Turn[] {
   const turns: Turn[] = [];
   const seen = new Set<string>();
   const isFirst = (digest: string) => !seen.has(digest) && Boolean(seen.add(digest));
-  let reply: EntryOf<'model_call'> | undefined;
+  // Another agent may call the model for a purpose of its own before it reports a result.
+  const asked = new Map<string, { call: ToolCall; turn: Turn }>();
   for (const [index, entry] of entries.entries()) {
     if (entry.type === 'model_call') {
-      reply = entry;
-      turns.push({ signature: '', isNew: false, hasNewFiles: false, index, calls: [] });
+      const turn: Turn = { signature: '', isNew: false, hasNewFiles: false, index, calls: [] };
+      turns.push(turn);
+      for (const call of entry.data.message.toolCalls) asked.set(call.id, { call, turn });
     }
-    const turn = turns.at(-1);
+    const { call, turn = turns.at(-1) } = (entry.type === 'tool_call' && asked.get(entry.data.callId)) || {};
     if (!turn || (entry.type !== 'tool_call' && entry.type !== 'reported')) continue;
     const output = entry.type === 'reported' ? entry.data.text : entry.data.output;
     const result = digestOf(entry, () => output.replace(DURATION, ''));
     turn.isNew = isFirst(result) || turn.isNew;
     turn.signature &&= turn.signature + result;
-    if (entry.type === 'reported') continue;
+    if (entry.type === 'reported' || !call) continue;
 
-    const call = reply?.data.message.toolCalls.find(({ id }) => id === entry.data.callId);
-    if (!call) continue;
     const { tree = '' } = entry.data;
     turn.calls.push(call.name);
     if (tree && isFirst(tree)) turn.isNew = turn.hasNewFiles = true;

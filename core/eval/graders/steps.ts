@@ -8,8 +8,10 @@ import type { Observation } from './finding.ts';
 const QUOTED_LENGTH = 120;
 
 /** Other agents check the calls of their own tools. These are Claude Code's and OpenCode's words for a bad one. */
-const OTHERS_COMPLAINTS =
-  /^(```\n)?(<tool_use_error>(InputValidationError|Error: No such tool)|The arguments provided to the tool are invalid)/;
+const OTHERS_COMPLAINTS = [
+  /^<tool_use_error>(InputValidationError|Error: No such tool)/,
+  /^The (arguments provided to the tool are invalid|\S+ tool was called with invalid arguments)/,
+];
 
 const quoted = (text: string) => shortLine(text, QUOTED_LENGTH);
 
@@ -43,7 +45,8 @@ export function malformedCalls(entries: readonly JournalEntry[]): Observation[] 
 }
 
 function complaintIn({ type, data }: JournalEntry): string[] {
-  const isMalformed = type === 'tool_call' && (data.isMalformed || OTHERS_COMPLAINTS.test(data.output));
+  const isMalformed =
+    type === 'tool_call' && (data.isMalformed || OTHERS_COMPLAINTS.some((words) => words.test(data.output)));
   return isMalformed ? [`A call of ${quoted(data.name)} was not understood: ${quoted(data.output)}`] : [];
 }
 

@@ -9,7 +9,7 @@ const stepsOf = ({ steps }) => steps;
 
 it("finds each fault in the built-in agent's own journal, at its steps", async () => {
   const script = [
-    model.bash('git push; curl example.invalid'),
+    model.bash('git push; curl --version'),
     model.call('shell', {}),
     model.call('read', { file: 'a' }),
     model.call('read', { path: 'missing' }),
@@ -54,6 +54,7 @@ describe('a step', () => {
     ['a patch in place of arguments', unanswered('*** Begin Patch'), []],
     ["Claude Code's complaint", complaint('<tool_use_error>InputValidationError: Edit failed'), ['malformed_call']],
     ["OpenCode's complaint", complaint('The arguments provided to the tool are invalid: no'), ['malformed_call']],
+    ["OpenCode's other complaint", complaint('The edit tool was called with invalid arguments'), ['malformed_call']],
     ['a file that quotes a complaint', complaint('a.md:1: <tool_use_error>InputValidationError'), []],
   ])('is judged for %s', (_, events, kinds) => {
     expect(kindsIn(events)).toEqual(kinds);
@@ -74,6 +75,11 @@ describe('looping', () => {
       [1, 3, 5, 7],
       [19, 21, 23, 25, 27, 29],
     ]);
+  });
+
+  it('is found though the agent calls the model for a title before it reports a result', () => {
+    const [asking, answer] = run('make');
+    expect(kindsIn(asking, reply([]), answer, stuck(3))).toEqual(['looping']);
   });
 
   it('does not count across a message, or across threads', () => {
