@@ -54,6 +54,16 @@ const LANGUAGES: Language[] = [
     test: new RegExp(String.raw`^[ \t]*(?:[xf]?(?:it|specify|scenario|test)[ (]${QUOTED}|def (test_\w+))`, 'gm'),
     skip: /^(skip|pending|[xf](it|specify|scenario|describe|context))\b(?! *=)|, *(:(skip|focus)\b|(skip|focus): *(true|['"]))/,
   },
+  {
+    files: /(^|\/)x?t\/.*\.t$/,
+    test: new RegExp(String.raw`^[ \t]*subtest[ (]${QUOTED}`, 'gm'),
+    skip: /\bskip_all\b|^(SKIP|TODO): *\{/,
+  },
+  {
+    files: /\.bats$|([._-]test|(^|\/)(test[_-][^/]*|tests?\/.*))\.(ba)?sh$/,
+    test: new RegExp(String.raw`^[ \t]*(?:@test ${QUOTED}|(test_\w+) *\(\))`, 'gm'),
+    skip: /^skip( +['"]|$)/,
+  },
 ];
 
 /** Longer lines are generated, and would make the patterns slow. */

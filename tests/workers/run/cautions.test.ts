@@ -19,6 +19,9 @@ describe.each([
   ['src/test/java/A.java', '@Test\npublic void adds() {', ['@Disabled\n@Test void adds() {']],
   ['spec/a_spec.rb', "  it 'adds' do", ["xit 'adds' do", "it 'adds' do\n  skip", "it 'adds', :focus do"]],
   ['test/a_test.rb', '  def test_adds', ["def test_adds\n  skip 'later'"]],
+  ['t/a.t', "subtest 'adds' => sub {", ["plan skip_all => 'later';\nsubtest 'adds' => sub {"]],
+  ['a.bats', '@test "adds" {', ['@test "adds" {\n  skip']],
+  ['test/a.sh', 'test_adds() {', ['test_adds() {\n  skip "later"']],
 ])('the tests in %s', (path, before, skipped) => {
   const removal = [{ kind: 'removed_tests', path, details: [expect.stringMatching(/adds$/i)] }];
 
