@@ -7,6 +7,7 @@ import { count, plural } from '../../core/text/format.ts';
 import { table } from '../../core/text/table.ts';
 import { type Mined, type MiningOptions, mine } from '../../services/evals/suites/mine.ts';
 import { DEFECTS } from '../../services/evals/suites/validation.ts';
+import { redactData } from '../../support/redact.ts';
 import { printable } from '../../support/terminal.ts';
 import type { Place } from '../wiring/stores.ts';
 import { wireSuites } from '../wiring/suites.ts';
@@ -22,7 +23,8 @@ const ENDINGS: Record<Mined['ending'], string> = {
 
 export async function evalMine(range: string | undefined, options: Options): Promise<number> {
   const parts = await wireSuites(options);
-  const mined = await mine(parts, repoNamed(options.repo, parts.repos), { ...options, range: range ?? 'HEAD' });
+  const repo = repoNamed(options.repo, parts.repos);
+  const mined = redactData(await mine(parts, repo, { ...options, range: range ?? 'HEAD' }), parts.redact);
   const hasCases = mined.commits.some(({ fate }) => fate !== 'dropped');
   const ok = hasCases && (mined.ending === 'range' || mined.ending === 'limit');
   const failures = parts.exam.findings.filter(({ status }) => status === 'failed');

@@ -134,6 +134,6 @@ function verdictOn(addition: Addition, suite: SuiteFolder): Verdict {
   if (addition.fate === 'dropped') return { status: 'failed', message, output: addition.output };
   const draft = shellWord(suite.pathOf(addition.case));
   const remedy = REMEDIES[addition.reason] ?? 'Mend it';
-  const fix = `A draft is in ${draft}. ${remedy}, try it with \`drover eval check ${draft}\`, and take the _ off its name.`;
+  const fix = `A draft is in ${draft}, from the first try that failed. ${remedy}, try it with \`drover eval check ${draft}\`, and take the _ off its name.`;
   return { status: 'failed', message, output: addition.output, fix };
 }

@@ -54,7 +54,7 @@ export async function mine(parts: SuiteParts, repo: RepoSettings, options: Minin
   const commits: MinedCommit[] = [];
   let found = 0;
   for await (const commit of mirror.history(range.tip, range.since)) {
-    const subject = redact(commit.message.split('\n', 1)[0] ?? '');
+    const subject = redact(commit.message).split('\n', 1)[0] ?? '';
     const [finding, fateOf] = await exam.obtain(shortSha(commit.id), { kind: 'long' }, async (signal) => {
       const fate = await miner.try(commit, signal);
       return [fate, verdictOn(fate, subject, commits)];
@@ -105,7 +105,7 @@ class Miner {
       .filter(Boolean)
       .join('-');
     const present = [id, `_${id}`].find((name) => this.#suite.has(name)) ?? (await this.#suite.twinOf(change));
-    if (present) return { fate: 'present', case: present };
+    if (present) return present.startsWith('_') ? dropped({ reason: 'set_aside' }) : { fate: 'present', case: present };
     const reason = this.#objectionTo(change, instruction);
     if (reason) return dropped({ reason });
 

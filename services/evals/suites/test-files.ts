@@ -3,7 +3,7 @@ import { matcher } from '../../../core/run/globs.ts';
 import { testNamesIn } from '../../../core/run/test-changes.ts';
 import { shellWord } from '../../../support/terminal.ts';
 
-const NAMED_AS_TEST = /([._-](test|spec|cy)|(^|\/)(tests?|test_[^/]*)|[a-z\d](Tests?|IT))\.\w+$|\.(t|bats)$/;
+const NAMED_AS_TEST = /([._-](test|spec|cy)|(^|\/)(tests?|test_[^/]*)|\wTests?|[a-z\d]IT)\.\w+$|\.(t|bats)$/;
 const BESIDE_TESTS =
   /(^|\/)(tests?|specs?|t|testdata|__(tests|snapshots|mocks|fixtures)__)\/|(^|\/)conftest\.py$|\.snap$/;
 const DOCUMENT = /\.(md|mdx|rst|adoc)$|(^|\/)(README|CHANGELOG|CHANGES|NEWS|HISTORY|AUTHORS)(\.txt)?$/i;

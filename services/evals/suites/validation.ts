@@ -5,6 +5,7 @@ import type { SuiteParts } from './parts.ts';
 /** Why a change makes no case, each as the end of a sentence. */
 export const DEFECTS = {
   first_commit: 'it is the first commit',
+  set_aside: 'its case has been set aside',
   no_tests: 'it changes no test to run',
   only_tests: 'it changes only tests and documents',
   too_large: 'it is too large',
