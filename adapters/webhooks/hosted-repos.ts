@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { sameName } from '../../core/issue.ts';
 import type { Topic } from '../../core/ports/webhooks.ts';
 import type { HostedRepo, RemoteTracker } from '../../core/settings.ts';
+import { idOf } from '../boards/github/names.ts';
 import { issueIdOf } from '../gitea/issue-id.ts';
 import type { PayloadReader, Signing } from './signed-json.ts';
 
@@ -51,9 +52,6 @@ type Event = z.infer<typeof event>;
 type Repository = z.infer<typeof repository>;
 type Issue = z.infer<typeof issue>;
 type IssueTracker = Exclude<RemoteTracker, { kind: 'linear' }>;
-
-const idOf = ({ repo, number }: { repo: string; number: number }) =>
-  `${repo.toLowerCase().replace('/', '.')}.${number}`;
 
 /** For a board of issues, or a project. An organisation's webhook also brings other repositories' issues. */
 export function issuesReader(tracker: IssueTracker): PayloadReader {

@@ -35,7 +35,7 @@ test('with no poll to help, deliveries to a process that does not lead take an i
   const body = JSON.stringify({
     action: 'submitted',
     pull_request: { number },
-    repository: { full_name: github.repo },
+    repository: { id: 1, full_name: github.repo },
   });
   const headers = { 'x-hub-signature-256': `sha256=${createHmac('sha256', FORGE_SECRET).update(body).digest('hex')}` };
   const announceReview = () => fetch(`${hooks}/github`, { method: 'POST', body, headers });
