@@ -4,7 +4,7 @@ import type { EvaluationResults, TrialResult } from '../../core/eval/result.ts';
 import type { Infrastructure } from '../../core/eval/standing.ts';
 import type { Log } from '../../core/ports/log.ts';
 import type { TrialRun } from '../../core/ports/trial-store.ts';
-import type { Spend } from '../../core/run/budget.ts';
+import type { Usage } from '../../core/run/budget.ts';
 import { dollars, duration, plural } from '../../core/text/format.ts';
 import type { Onlooker } from '../../services/evals/run/parts.ts';
 import type { Redact } from '../../support/redact.ts';
@@ -55,15 +55,18 @@ export class TrialsPrinter implements Onlooker {
     this.say(`Trying ${labelOf(nameOf(trial))} again. ${message}`);
   }
 
-  ended(trial: TrialResult, { trials, spent, cap }: EvaluationResults): void {
+  ended(trial: TrialResult, { trials }: EvaluationResults): void {
     const { verdict } = trial;
     const wasInHand = this.#inHand.delete(keyOf(trial));
     if (verdict.kind === 'not_run' && !wasInHand) return;
     const done = trials.filter((each) => each.verdict.kind !== 'not_run').length;
     const tally = `[${String(done).padStart(String(trials.length).length)}/${trials.length}]`;
     const [word, style] = VERDICTS[verdict.kind];
-    const cause = verdict.cause === 'finished' ? [] : [verdict.cause.replace('_', ' ')];
-    const facts = [...cause, plural(trial.steps, 'step'), shortCost(trial), `total ${spentOf(spent, cap)}`];
+    const cause =
+      verdict.cause === 'finished'
+        ? []
+        : [verdict.cause === 'cap' ? 'no room under the cap for now' : verdict.cause.replace('_', ' ')];
+    const facts = [...cause, plural(trial.steps, 'step'), costOf([trial]), `total ${costOf(trials)}`];
     const line = `${tally} ${this.#styled(style, word)} ${labelOf(trial)}  ${this.#styled('dim', facts.join(', '))}`;
     this.#print([line, ...(verdict.kind === 'infrastructure' ? [`    ${printable(verdict.message)}`] : [])]);
   }
@@ -117,10 +120,12 @@ function doingIn({ progress, stage }: TrialRun): string {
   return progress.stage === 'verifying' ? "running the workflow's checks" : progress.stage;
 }
 
-function shortCost({ usage }: TrialResult): string {
-  return usage.usd === null ? plural(usage.inputTokens + usage.outputTokens, 'token') : dollars(usage.usd);
-}
-
-function spentOf(spent: Spend, cap: EvaluationResults['cap']): string {
-  return spent.usd === 0 && cap.tokens !== null ? plural(spent.tokens, 'token') : dollars(spent.usd);
+/** Not what counts against the cap, which rises and falls with the reservations of calls in flight. */
+function costOf(trials: readonly TrialResult[]): string {
+  const total = (part: (usage: Usage) => number) => trials.reduce((sum, { usage }) => sum + part(usage), 0);
+  if (trials.every(({ usage }) => usage.usd !== null)) return dollars(total(({ usd }) => usd ?? 0));
+  return plural(
+    total(({ inputTokens, outputTokens }) => inputTokens + outputTokens),
+    'token',
+  );
 }
