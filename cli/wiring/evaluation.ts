@@ -1,11 +1,12 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { RedisLeases } from '../../adapters/redis/leases.ts';
 import { RedisMonitor } from '../../adapters/redis/monitor.ts';
 import { RedisTrialStore } from '../../adapters/redis/trial-store.ts';
 import type { Loaded } from '../../config/load.ts';
-import { Refusal } from '../../core/errors.ts';
+import { Misconfiguration, Refusal } from '../../core/errors.ts';
 import { entryFor, type Suite } from '../../core/eval/case.ts';
-import { type Contender, contenderOf, parseVariant } from '../../core/eval/variants.ts';
+import { type Contender, contenderOf, parseVariant, VARIANT_FORMS } from '../../core/eval/variants.ts';
 import type { Heartbeat } from '../../core/ports/monitor.ts';
 import type { SecretRef, Secrets, Settings, Workflow } from '../../core/settings.ts';
 import { OwnQueue } from '../../services/direct/own-queue.ts';
@@ -36,6 +37,7 @@ export async function loadField(ownFile: string, variants: string[], env: NodeJS
     const file = choice.file ?? ownFile;
     let loaded = files.get(resolve(file));
     if (!loaded) {
+      if (!existsSync(file)) throw new Misconfiguration(`There is no workflow file ${file}.`, VARIANT_FORMS);
       const result = await loadOrRefuse(file, { env });
       loaded = result.loaded;
       warnings.push(...result.warnings);

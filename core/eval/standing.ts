@@ -3,7 +3,7 @@
 import type { Stage, StoredTrial, TrialRun } from '../ports/trial-store.ts';
 import { limitInTheWay, NO_SPEND, type Spend, type SpendLimits } from '../run/budget.ts';
 import { type Failure, type Outcome, verificationOf } from '../run/outcome.ts';
-import { type Ending, isAgentFailure, type TrialVerdict } from './result.ts';
+import { type Ending, type HiddenCheck, isAgentFailure, type TrialVerdict } from './result.ts';
 
 export type Infrastructure = Extract<TrialVerdict, { kind: 'infrastructure' }>;
 
@@ -57,4 +57,18 @@ function setbackOf({ code, message, fix }: Failure): Infrastructure {
     cause: isAgentFailure(code) ? 'internal_error' : code,
     message: `${message} ${fix}`,
   };
+}
+
+/**
+ * A check whose own program the image lacks says nothing of the agent. That is certain only where there is no setup,
+ * which could install a program from the agent's work.
+ */
+export function missingProgram(checks: readonly HiddenCheck[], setup: string | null): Infrastructure | null {
+  for (const { command, result, output } of setup === null ? checks : []) {
+    const program = /: ([\w.+-]+): (?:command )?not found\n\[Exit status 127\.\]$/.exec(output)?.[1];
+    if (result !== 'failed' || program === undefined || program !== command.split(/\s/, 1)[0]) continue;
+    const message = `The hidden checks need ${program}, which the sandbox lacks. Set \`sandbox.image\` to an image that has it.`;
+    return { kind: 'infrastructure', cause: 'sandbox_failed', message };
+  }
+  return null;
 }

@@ -11,7 +11,8 @@ import type { Variant } from './result.ts';
 const NAME_LENGTH = 60;
 const LABEL = /^(agent|model):\s*(.+)$/i;
 
-const VARIANT_FORMS = 'Give model:NAME, agent:NAME or a workflow file, or one of each with commas between.';
+export const VARIANT_FORMS =
+  'Give --variant model:NAME, agent:NAME or a workflow file, or one of each with commas between.';
 
 export interface VariantChoice {
   /** Null is the command's own workflow. */

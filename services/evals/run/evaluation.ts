@@ -110,9 +110,9 @@ export class Evaluation {
     }
     result.trace = await writeTrialFiles(this.folder, runner.trial, result, { work, grading });
     trials[trials.findIndex((each) => keyOf(each) === keyOf(name))] = result;
+    onlooker.ended(result, this.results);
     await this.save();
     if (isGraded(result)) await store.release(runner.id);
-    onlooker.ended(result, this.results);
   }
 }
 

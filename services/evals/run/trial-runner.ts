@@ -1,8 +1,8 @@
 import { isWithin } from '../../../core/eval/cap.ts';
 import type { PlannedTrial } from '../../../core/eval/plan.ts';
-import type { EvaluationResults, TrialVerdict } from '../../../core/eval/result.ts';
+import { type EvaluationResults, hiddenChecksIn, type TrialVerdict } from '../../../core/eval/result.ts';
 import { limitsOfTrial, trialId, trialSpec } from '../../../core/eval/specs.ts';
-import { type Infrastructure, standingOf } from '../../../core/eval/standing.ts';
+import { type Infrastructure, missingProgram, standingOf } from '../../../core/eval/standing.ts';
 import { runIdOf, type Stage, type TrialRun } from '../../../core/ports/trial-store.ts';
 import { NO_SPEND, type Spend } from '../../../core/run/budget.ts';
 import type { JournalEntry } from '../../../core/run/journal.ts';
@@ -40,7 +40,7 @@ export class TrialRunner {
     // What had gone wrong before this call is tried again, and does not count.
     for (let isFirstLook = true; !signal.aborted; isFirstLook = false) {
       const standing = standingOf(await store.load(this.id), limitsOfTrial(this.trial, this.#evaluation.cap));
-      if (standing.kind === 'graded') return standing.verdict;
+      if (standing.kind === 'graded') return (await this.#missingProgram()) ?? standing.verdict;
       const isCapped = standing.kind === 'capped' && !(isFirstLook && (await this.#hasRoomFor(standing.need)));
       if (isCapped) return { kind: 'not_run', cause: 'cap' };
       if (isFirstLook) onlooker.began(this.trial);
@@ -68,8 +68,7 @@ export class TrialRunner {
   }
 
   async journals(): Promise<Journals> {
-    const read = async (stage: Stage) => (await this.#parts.runs.journal(runIdOf(this.id, stage)))?.entries ?? [];
-    return { work: await read('work'), grading: await read('grading') };
+    return { work: await this.#journal('work'), grading: await this.#journal('grading') };
   }
 
   /** Sees that the run is in someone's hands. Returns the outage that it was stopped for, if it was. */
@@ -85,6 +84,15 @@ export class TrialRunner {
     onlooker.saw(this.trial, run, isPaused);
     await pause(LOOK_MS, signal);
     return null;
+  }
+
+  async #missingProgram(): Promise<Infrastructure | null> {
+    const { repo } = trialSpec(this.#evaluation, this.trial, 'work');
+    return missingProgram(hiddenChecksIn(await this.#journal('grading')), repo.setup);
+  }
+
+  async #journal(stage: Stage): Promise<JournalEntry[]> {
+    return (await this.#parts.runs.journal(runIdOf(this.id, stage)))?.entries ?? [];
   }
 
   #mayRetry(setback: Infrastructure): boolean {

@@ -89,6 +89,7 @@ it("grades work that was cut off, and counts the infrastructure's failures apart
     forbidden: () => together(bash('curl --version'), SOLUTION),
     large: () => together(write('large.txt', 'right\n'), ask('Is it large enough?')),
     leaking: () => together(bash(`echo ${MODEL_KEY} >key.txt`), ask('May I?')),
+    'no-program': () => SOLUTION,
     recovering: () => (refusals-- > 0 ? { status: 401, message: 'No such key.' } : SOLUTION),
   };
   const world = await createWorld({
@@ -107,6 +108,7 @@ it("grades work that was cut off, and counts the infrastructure's failures apart
       checks: ['grep -x right large.txt'],
     },
     'no-commit': { repo: world.repository.path, commit: 'a'.repeat(40), checks: ['true'] },
+    'no-program': { ...ANSWER_CASE, checks: ['no-such-runner judge.sh'] },
     'no-setup': { ...ANSWER_CASE, setup: 'echo No compiler here.; false' },
   });
   const out = outputIn();
@@ -120,10 +122,11 @@ it("grades work that was cut off, and counts the infrastructure's failures apart
     'default/large/1': 'resolved asked',
     'default/leaking/1': 'unresolved asked',
     'default/no-commit/1': 'infrastructure clone_failed',
+    'default/no-program/1': 'infrastructure sandbox_failed',
     'default/no-setup/1': 'infrastructure setup_failed',
     'default/recovering/1': 'resolved finished',
   });
-  expect(out.results().trials.map(({ retries }) => retries)).toEqual([0, 0, 0, 0, 0, 2, 2, 1]);
+  expect(out.results().trials.map(({ retries }) => retries)).toEqual([0, 0, 0, 0, 0, 2, 0, 2, 1]);
   expect(stderr).toContain(`has no commit ${'a'.repeat(40)}`);
   expect(out.text('trials/default/no-setup/1/trace.html')).toContain('No compiler here.');
   expect(out.text('trials/default/leaking/1/patch.diff')).toContain('+[redacted]');
