@@ -6,7 +6,7 @@ import type { RunSpec } from '../../core/run/spec.ts';
 import { ACCOUNT_KEPT_SECONDS, DROP_CHECKPOINT, type Keys, keysFor } from './keys.ts';
 import { parseOrNull, runScript } from './script.ts';
 
-/** A trial is wanted for this long after it is loaded, so that no `retention.days` is short enough to take it from a command. */
+/** A trial is wanted for this long after it is loaded, so that even the shortest retention spares one in hand. */
 const WANTED_MS = 60_000;
 
 const OPEN = `

@@ -20,7 +20,7 @@ const VERDICTS: Record<TrialResult['verdict']['kind'], [string, Style]> = {
   not_run: ['cut short ', 'yellow'],
 };
 
-/** Progress goes to standard error, a line for each event. On a terminal, the trials in hand are redrawn below those. */
+/** Progress goes to standard error, a line for each event. On a terminal, the trials in hand are redrawn below. */
 export class TrialsPrinter implements Onlooker {
   readonly #isTerminal = process.stderr.isTTY && process.env.TERM !== 'dumb';
   readonly #inHand = new Map<string, { name: string; since: number; doing: string }>();

@@ -6,7 +6,7 @@ export type Cap = EvaluationResults['cap'];
 
 export const DEFAULT_CAP = { usd: 10, tokens: 20_000_000 };
 
-/** What is asked for, or else what the evaluation had. Dollars do not hold an unpriced model, so that one needs tokens. */
+/** What is asked for, or else what the evaluation had. Only a cap in tokens holds an unpriced model. */
 export function capOf(
   asked: { usd?: number; tokens?: number },
   earlier: Cap | undefined,

@@ -76,7 +76,7 @@ export interface TrialResult {
   patch: string | null;
   /** Tests that the work removes or skips, and checks that it changes, as a pull request would list them. */
   cautions: NonNullable<Delivery['cautions']>['shown'];
-  /** Its offline HTML trace, from the top of the output folder, with `/` between names. Null if nothing was recorded. */
+  /** Its HTML trace, from the top of the output folder, with `/` between names. Null if nothing was recorded. */
   trace: string | null;
 }
 

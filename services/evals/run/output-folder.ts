@@ -23,7 +23,7 @@ const savedResults = z.looseObject({
   trials: z.array(z.looseObject({ verdict: z.looseObject({ kind: z.string() }) })),
 });
 
-/** Where an evaluation's results are kept. Its writes are synchronous, so trials that end together cannot interleave them. */
+/** Where an evaluation's results are kept. Writes are synchronous, so no two trials' can interleave. */
 export class OutputFolder {
   readonly path: string;
 

@@ -6,7 +6,7 @@ import { bash, finish, newsIn, together, write } from '../support/model.ts';
 import { createWorld } from '../support/world.ts';
 import { caseOf, createSuite, outputIn, repliesIn } from './running.ts';
 
-/** Prints every object and ref of the clone and its submodule, its variables, and all files that it could have written. */
+/** Searches the objects and refs of the clone and its submodule, the variables, and every place that can be written. */
 const LOOK_EVERYWHERE = `
 for dir in . lib; do
   git -C $dir cat-file --batch-all-objects --batch | grep -aoE '(PAST|FUTURE|HIDDEN)-[a-z]+'
