@@ -1,6 +1,6 @@
 /** What the agent did about tests: whether it ran them before it finished, and whether it weakened them. */
 
-import { type EntryOf, entriesOf, type JournalEntry } from '../../run/journal.ts';
+import { type EntryOf, entriesOf, isStep, type JournalEntry } from '../../run/journal.ts';
 import type { Caution } from '../../run/outcome.ts';
 import { partsOf } from '../../run/shell-parts.ts';
 import { mayHoldTests } from '../../run/test-changes.ts';
@@ -53,11 +53,14 @@ function isSeenChange({ data }: EntryOf<'tool_call'>): boolean {
 function commandsRun(entries: readonly JournalEntry[]): Map<JournalEntry, string> {
   const written = new Map<string, string>();
   const commands = new Map<JournalEntry, string>();
-  for (const [index, entry] of entries.entries()) {
+  let isRefused = false;
+  for (const entry of entries) {
     const { type, data } = entry;
     if (type === 'model_call') for (const call of data.message.toolCalls) written.set(call.id, call.arguments);
-    if (type !== 'tool_call' || data.name !== 'bash' || data.isMalformed || isDenial(entries[index - 1])) continue;
-    commands.set(entry, commandIn(data.arguments ?? written.get(data.callId) ?? ''));
+    if (type === 'tool_call' && data.name === 'bash' && !data.isMalformed && !isRefused) {
+      commands.set(entry, commandIn(data.arguments ?? written.get(data.callId) ?? ''));
+    }
+    isRefused = isDenial(entry) || (isRefused && !isStep(entry));
   }
   return commands;
 }

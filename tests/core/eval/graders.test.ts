@@ -144,7 +144,8 @@ describe('a finish', () => {
   it('is not tested by a command that was refused', () => {
     const [asking, answer] = run('npm test');
     const ruling = { type: 'ruling', data: { key: 'commands', pattern: 'npm', result: 'denied', subject: 'npm test' } };
-    expect(isUntestedAfter(asking, ruling, answer)).toBe(true);
+    expect(isUntestedAfter(asking, ruling, { type: 'aside', data: {} }, answer)).toBe(true);
+    expect(isUntestedAfter(asking, ruling, answer, run('node --test'))).toBe(false);
   });
 
   it('is judged for other agents, where their commands are seen', () => {
