@@ -1,16 +1,26 @@
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { digest } from '../../support/digest.ts';
 import { keepInUse, markUsed } from '../../support/folder-use.ts';
+import { Recent } from '../../support/recent.ts';
 import { withFolderLock } from './folder-lock.ts';
 import { type GitCall, type GitResult, runGit, streamGit, unexpectedFailure } from './git-process.ts';
 import { isolatedSetup } from './git-setup.ts';
 
-export type CallOptions = Partial<Pick<GitCall, 'config' | 'env' | 'cwd' | 'input'>>;
+export interface CallOptions extends Partial<Pick<GitCall, 'config' | 'env' | 'cwd' | 'input'>> {
+  /** The command only reads objects that it names by their ids, so once it has found them, its answer never changes. */
+  isLasting?: boolean;
+}
+
+export const LASTING = { isLasting: true };
 
 const TIMEOUT_MS = 30 * 60_000;
 const MAX_PACKS = 50;
+
+/** Runs ask the same things of the same base, and starting git costs more than most answers do. */
+const lastingResults = new Recent<GitResult>(2 * 2 ** 20, ({ stdout }) => stdout.length + 2_000);
 
 /**
  * A mirror's folder, made on first use, and git commands run against it in isolation from the user's settings.
@@ -36,7 +46,13 @@ export class BareRepository {
 
   /** Runs git, leaving its exit status to the caller. */
   async run(args: readonly string[], options: CallOptions = {}): Promise<GitResult> {
-    return runGit(isolatedCall(await this.open(), args, options));
+    const path = await this.open();
+    const run = () => runGit(isolatedCall(path, args, options));
+    if (!options.isLasting) return run();
+    // A folder that was collected and made again has lost its objects, and has a new HEAD.
+    const key = digest([path, statSync(join(path, 'HEAD'), { throwIfNoEntry: false })?.mtimeMs, args, options]);
+    const result = lastingResults.find(key) ?? (await run());
+    return result.status > 1 || / missing$/m.test(result.stdout) ? result : lastingResults.keep(key, result);
   }
 
   /** The output of a command that should succeed. */

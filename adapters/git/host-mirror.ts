@@ -12,7 +12,7 @@ import {
   type Submodule,
   type TreeEntry,
 } from '../../core/ports/git.ts';
-import { BareRepository } from './bare-repository.ts';
+import { BareRepository, LASTING } from './bare-repository.ts';
 import { createCommit } from './commits.ts';
 import { history, resolveRevision } from './history.ts';
 import { HostLfs } from './host-lfs.ts';
@@ -58,12 +58,17 @@ export class HostMirror implements Mirror {
     return this.#transfers.fetch(branches, signal);
   }
 
+  fetchWithDefault(branch: string, signal?: AbortSignal): ReturnType<Mirror['fetchWithDefault']> {
+    return this.#transfers.fetchWithDefault(branch, signal);
+  }
+
   fetchAll(commit: string, signal?: AbortSignal): Promise<Map<string, string>> {
     return this.#transfers.fetchAll(objectId(commit), signal);
   }
 
-  submodules(commit: string): Promise<Submodule[]> {
-    return readSubmodules(this.#repository, commit);
+  async submodules(commit: string): Promise<Submodule[]> {
+    const isDeclared = (await this.listFiles(commit, '')).includes('.gitmodules');
+    return isDeclared ? readSubmodules(this.#repository, commit) : [];
   }
 
   submodule(url: string): Mirror {
@@ -118,18 +123,23 @@ export class HostMirror implements Mirror {
   }
 
   async treeOf(commit: string): Promise<string> {
-    return (await this.#repository.output(['rev-parse', '--verify', `${objectId(commit)}^{tree}`])).trim();
+    return (await this.#repository.output(['rev-parse', '--verify', `${objectId(commit)}^{tree}`], LASTING)).trim();
   }
 
   async isAncestor(ancestor: string, descendant: string): Promise<boolean> {
     // The mirror holds whole histories, so a commit that it lacks is no ancestor of any that it has.
     if (!(await this.has(ancestor))) return false;
-    return (await this.#repository.answer(['merge-base', '--is-ancestor', ancestor, objectId(descendant)])) !== null;
+    return (
+      (await this.#repository.answer(['merge-base', '--is-ancestor', ancestor, objectId(descendant)], LASTING)) !== null
+    );
   }
 
   async mergeBase(commit: string, others: readonly string[]): Promise<string | null> {
     if (others.length === 0) return null;
-    return (await this.#repository.answer(['merge-base', objectId(commit), ...others.map(objectId)]))?.trim() ?? null;
+    return (
+      (await this.#repository.answer(['merge-base', objectId(commit), ...others.map(objectId)], LASTING))?.trim() ??
+      null
+    );
   }
 
   async mergedWith(commit: string, tip: string): Promise<string[]> {
@@ -210,7 +220,7 @@ export class HostMirror implements Mirror {
 
   async readFile(commit: string, path: string): Promise<string | null> {
     const [file] = isTreePath(path) ? await this.#entries(commit, [path]) : [];
-    return file === undefined ? null : this.#repository.output(['cat-file', 'blob', file.id]);
+    return file === undefined ? null : this.#repository.output(['cat-file', 'blob', file.id], LASTING);
   }
 
   async sizes(ids: readonly string[]): Promise<Map<string, number>> {
@@ -223,7 +233,7 @@ export class HostMirror implements Mirror {
 
   async subjects(commit: string, count: number): Promise<string[]> {
     const args = ['log', '-z', '--no-merges', '--format=%s', `--max-count=${count}`, objectId(commit), '--'];
-    return records(await this.#repository.output(args));
+    return records(await this.#repository.output(args, LASTING));
   }
 
   history(tip: string, since: string | null): AsyncIterable<PastCommit> {
@@ -236,15 +246,8 @@ export class HostMirror implements Mirror {
 
   async #compare(from: string, to: string, options: readonly string[], paths: readonly string[] = []): Promise<string> {
     const trees = [objectId(from), objectId(to)];
-    return this.#repository.output([
-      'diff-tree',
-      '-r',
-      '--ignore-submodules=none',
-      ...options,
-      ...trees,
-      '--',
-      ...paths,
-    ]);
+    const args = ['diff-tree', '-r', '--ignore-submodules=none', ...options, ...trees, '--', ...paths];
+    return this.#repository.output(args, LASTING);
   }
 
   /** Files only: folders and submodules are left out. */
@@ -254,7 +257,7 @@ export class HostMirror implements Mirror {
   }
 
   async #list(args: readonly string[]): Promise<TreeEntry[]> {
-    const entries = (await this.#repository.output(['ls-tree', '-z', ...args])).matchAll(
+    const entries = (await this.#repository.output(['ls-tree', '-z', ...args], LASTING)).matchAll(
       /(\d+) \w+ (\w+)\t([^\0]+)\0/g,
     );
     return Array.from(entries, ([, mode = '', id = '', path = '']) => ({ path, mode, id }));

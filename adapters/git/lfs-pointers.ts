@@ -11,7 +11,7 @@ const LONGEST_POINTER = 200;
 
 export async function pointersIn(repository: BareRepository, commit: string): Promise<LfsFile[]> {
   const search = ['grep', '--quiet', '--fixed-strings', 'filter=lfs', objectId(commit), '--', '*.gitattributes'];
-  if ((await repository.answer(search, { env: { GIT_LITERAL_PATHSPECS: '0' } })) === null) return [];
+  if ((await repository.answer(search, { env: { GIT_LITERAL_PATHSPECS: '0' }, isLasting: true })) === null) return [];
 
   const listing = await repository.output(['ls-tree', '-r', '-z', '--long', commit]);
   const small = Array.from(listing.matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]+)\0/g)).flatMap(

@@ -10,7 +10,7 @@ export async function describeObjects(
 ): Promise<Map<string, { type: string; size: number }>> {
   const asked = ids.filter(isObjectId);
   if (asked.length === 0) return new Map();
-  const answers = await repository.output(['cat-file', '--batch-check'], { input: asLines(asked) });
+  const answers = await repository.output(['cat-file', '--batch-check'], { input: asLines(asked), isLasting: true });
   const found = answers.matchAll(/^(\w+) (\w+) (\d+)$/gm);
   return new Map(Array.from(found, ([, id = '', type = '', size]) => [id, { type, size: Number(size) }]));
 }

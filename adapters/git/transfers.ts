@@ -30,18 +30,31 @@ export class Transfers {
   }
 
   async defaultBranch(): Promise<string> {
-    const listing = await this.#list(['--symref', '--', this.#remote.url, 'HEAD']);
-    const branch = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1];
-    if (branch !== undefined && /^[0-9a-f]+\tHEAD$/m.test(listing)) return branch;
-
-    const service = serviceAt(this.#remote.url);
-    if ((await this.#heads()).size === 0) throw new Refusal(`${service} has no commits.`, 'Push a first commit to it.');
-    throw new Refusal(`${service} has no default branch.`, 'Name the branch to start from in `repos[].base`.');
+    return (await this.#defaultAndHeads()).name;
   }
 
   /** One connection when nothing has moved, and two otherwise, however many branches there are. */
   async fetch(branches: readonly string[], signal?: AbortSignal): Promise<(string | null)[]> {
-    const heads = await this.#heads(signal);
+    return this.#fetchListed(branches, await this.#heads(signal), signal);
+  }
+
+  async fetchWithDefault(branch: string, signal?: AbortSignal): Promise<{ name: string; heads: (string | null)[] }> {
+    const { name, heads } = await this.#defaultAndHeads(signal);
+    return { name, heads: await this.#fetchListed([name, branch], heads, signal) };
+  }
+
+  async #defaultAndHeads(signal?: AbortSignal): Promise<{ name: string; heads: Map<string, string> }> {
+    const listing = await this.#list(['--symref', '--', this.#remote.url, 'HEAD', 'refs/heads/*'], signal);
+    const heads = headsIn(listing);
+    const name = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1];
+    if (name !== undefined && heads.has(name)) return { name, heads };
+
+    const service = serviceAt(this.#remote.url);
+    if (heads.size === 0) throw new Refusal(`${service} has no commits.`, 'Push a first commit to it.');
+    throw new Refusal(`${service} has no default branch.`, 'Name the branch to start from in `repos[].base`.');
+  }
+
+  async #fetchListed(branches: readonly string[], heads: Map<string, string>, signal: AbortSignal | undefined) {
     const moved = new Map<string, string>();
     for (const branch of branches) {
       const head = heads.get(branch);
@@ -110,9 +123,7 @@ export class Transfers {
   }
 
   async #heads(signal?: AbortSignal): Promise<Map<string, string>> {
-    const listing = await this.#list(['--heads', '--', this.#remote.url], signal);
-    const matches = listing.matchAll(/^([0-9a-f]+)\trefs\/heads\/([^\n]+)/gm);
-    return new Map(Array.from(matches, ([, id = '', branch = '']) => [branch, id]));
+    return headsIn(await this.#list(['--heads', '--', this.#remote.url], signal));
   }
 
   async #list(args: readonly string[], signal?: AbortSignal): Promise<string> {
@@ -187,4 +198,9 @@ export class Transfers {
   #run(call: RemoteCall): Promise<RemoteResult> {
     return callRemote(this.#repository, this.#remote, call);
   }
+}
+
+function headsIn(listing: string): Map<string, string> {
+  const matches = listing.matchAll(/^([0-9a-f]+)\trefs\/heads\/([^\n]+)/gm);
+  return new Map(Array.from(matches, ([, id = '', branch = '']) => [branch, id]));
 }

@@ -41,13 +41,16 @@ export async function openFloor({ repository, github }) {
     return { container, output: await output };
   }
 
+  async function layer(from, script, input?) {
+    const { container } = await run(from, script, { input, keep: true });
+    const { Id } = await container.commit();
+    await container.remove();
+    return Id;
+  }
   const cloning = 'cat >/tmp/bundle; git clone -q -b main /tmp/bundle /workspace; rm /tmp/bundle';
-  const { container } = await run(BASE_IMAGE, cloning, {
-    input: readFileSync(join(mirror, 'main.bundle')),
-    keep: true,
-  });
-  const { Id: image } = await container.commit();
-  await container.remove();
+  const cloned = await layer(BASE_IMAGE, cloning, readFileSync(join(mirror, 'main.bundle')));
+  // Without this, git would read every file again in each container.
+  const image = await layer(cloned, 'git -C /workspace update-index --refresh');
   onTestFinished(() => docker.getImage(image).remove({ force: true }));
 
   function onHost(args, input = '') {

@@ -6,7 +6,7 @@ import { freePort } from '../../tests/support/free-port.ts';
 import { createRepository, git } from '../../tests/support/repository.ts';
 import { until } from '../../tests/support/until.ts';
 
-export const CHANGE = 'echo changed > change.txt';
+export const CHANGE = 'cat /proc/sys/kernel/random/uuid > change.txt';
 export const CHECK = 'test -f change.txt';
 export const PATIENCE_MS = 3_000_000;
 

@@ -106,6 +106,8 @@ export interface Mirror {
   keepUntil(signal: AbortSignal): void;
   /** The branch that the remote's HEAD names. Throws a `Refusal` if the remote has no commits. */
   defaultBranch(): Promise<string>;
+  /** As `fetch` of the default branch and this one, with no connection spent on learning the former's `name`. */
+  fetchWithDefault(branch: string, signal?: AbortSignal): Promise<{ name: string; heads: (string | null)[] }>;
   /** Brings these branches up to date, and returns their heads in the same order: null for one that is not there. */
   fetch(branches: readonly string[], signal?: AbortSignal): Promise<(string | null)[]>;
   /**

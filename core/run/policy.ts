@@ -5,10 +5,6 @@ import { destinationsOf, folded, type Links, namesThrough } from './links.ts';
 import type { ApprovalRequest } from './outcome.ts';
 import { type Rule, type Ruling, STRICTNESS } from './permissions.ts';
 
-export function matchesAny(path: string, globs: readonly string[]): boolean {
-  return matcher(globs)(path);
-}
-
 /** What differs between the commit and each side of a merge, and what each side had changed since they forked. */
 export interface MergeChanges {
   fromBranch: FileChange[];

@@ -6,6 +6,7 @@ import { type Sandbox, SandboxLost } from '../../core/ports/sandbox.ts';
 import type { CacheableSandbox, Environment } from '../../core/ports/sandboxes.ts';
 import type { Failure } from '../../core/run/outcome.ts';
 import { shortSha } from '../../core/text/format.ts';
+import { refreshIndex } from './cached-index.ts';
 import { commandsAfterCreate, type OperatorCommand, runOrFail, setupCommand, withSandbox } from './environment.ts';
 import { fromScratch, type Start, startForBase } from './environment-cache.ts';
 import { setupNetwork } from './network.ts';
@@ -62,6 +63,7 @@ function failureOf(work: Promise<unknown>): Promise<Failure | null> {
 export async function cloneOnto(run: Run, source: Source, sandbox: Sandbox, from: Start['from'], commit: string) {
   // Another worker may have made it, from a commit that this one has not fetched.
   const existing = from && (await source.mirror.has(from.commit)) ? from.commit : null;
+  if (from?.snapshot) await refreshIndex(sandbox, from.snapshot);
   await clone(sandbox, source, run.spec.branch, commit, existing);
   if (from) run.log.info({}, `Starting from the environment that was cached at ${shortSha(from.commit)}.`);
 }

@@ -16,6 +16,17 @@ git init --quiet
 ${SET_UP_LFS}
 git index-pack --stdin >/dev/null`;
 
+/** For a clone that lacks nothing. Setup may have replaced its filters. */
+export const KEEP = SET_UP_LFS;
+
+/** Prints the index, with what it records of each file brought up to date. */
+export const REFRESH_INDEX = `
+git update-index -q --refresh >/dev/null || true
+cat .git/index || true`;
+
+/** Standard input is what `REFRESH_INDEX` printed. */
+export const WRITE_INDEX = 'cat >.git/index';
+
 /** A submodule's own work tree may be missing, or not made yet. */
 const IN_SUBMODULE = 'export GIT_WORK_TREE=.';
 

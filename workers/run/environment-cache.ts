@@ -2,7 +2,7 @@
 
 import { type FileChange, SUBMODULE_MODE } from '../../core/ports/git.ts';
 import type { CachedEnvironment, EnvironmentCache } from '../../core/ports/sandboxes.ts';
-import { matchesAny } from '../../core/run/policy.ts';
+import { matcher } from '../../core/run/globs.ts';
 import { pause } from '../../support/backoff.ts';
 import { digest } from '../../support/digest.ts';
 import { askSandboxes } from './environment.ts';
@@ -63,9 +63,8 @@ async function choose(run: Run, source: Source, cache: EnvironmentCache | null, 
   if (cache === null) return { from: null, needsSetup: run.spec.repo.setup !== null, vacancy: null };
   const { mirror, baseSha } = source;
   const cached = await cache.list();
-  const files = (await mirror.files(commit)).filter(
-    ({ path, mode }) => shapesClone(path, mode) || isSetupInput(run, path),
-  );
+  const isInput = setupInputs(run);
+  const files = (await mirror.files(commit)).filter(({ path, mode }) => shapesClone(path, mode) || isInput(path));
   const inputs = digest(files);
   const same = cached.find((each) => each.inputs === inputs);
   if (same?.snapshot) return { from: same, needsSetup: false, vacancy: null };
@@ -74,14 +73,15 @@ async function choose(run: Run, source: Source, cache: EnvironmentCache | null, 
   for (const each of cached) {
     if (each.snapshot === null || (commit === baseSha && each.depth >= MAX_DEPTH)) continue;
     if (!(await mirror.has(each.commit)) || !(await mirror.isAncestor(each.commit, baseSha))) continue;
-    if ((await mirror.changes(each.commit, commit)).some((change) => leavesStaleFiles(run, change))) continue;
+    if ((await mirror.changes(each.commit, commit)).some((change) => leavesStaleFiles(change, isInput))) continue;
     return { from: each, needsSetup: true, vacancy };
   }
   return { from: null, needsSetup: true, vacancy };
 }
 
-export function isSetupInput({ spec: { repo } }: Run, path: string): boolean {
-  return repo.setupInputs === null || matchesAny(path, repo.setupInputs);
+/** Tells whether a path is one. */
+export function setupInputs({ spec: { repo } }: Run): (path: string) => boolean {
+  return repo.setupInputs === null ? () => true : matcher(repo.setupInputs);
 }
 
 /**
@@ -93,8 +93,8 @@ function shapesClone(path: string, mode: string | undefined): boolean {
 }
 
 /** Few builds remove what they made from a file that has since gone, and a check could pass on what is left. */
-function leavesStaleFiles(run: Run, { path, before, content }: FileChange): boolean {
-  return shapesClone(path, before?.mode) || (content === null && isSetupInput(run, path));
+function leavesStaleFiles({ path, before, content }: FileChange, isInput: (path: string) => boolean): boolean {
+  return shapesClone(path, before?.mode) || (content === null && isInput(path));
 }
 
 /** Waits for a lease, and returns the way to give it up. If it is lost, two runs do the same work, which is harmless. */

@@ -21,7 +21,8 @@ export const UNPACK = 'git unpack-objects -q';
  */
 export const SNAPSHOT = `
 head=$(git rev-parse --verify HEAD) && git cat-file -e "$START" || exit ${BROKEN_REPOSITORY}
-merge=$(git rev-parse --quiet --verify MERGE_HEAD) || true
+merge=
+[ ! -e .git/MERGE_HEAD ] || merge=$(git rev-parse --quiet --verify MERGE_HEAD) || true
 export GIT_INDEX_FILE="$PWD/.git/drover-index"
 rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"
 cp -p .git/index "$GIT_INDEX_FILE" 2>/dev/null || git read-tree HEAD

@@ -5,7 +5,7 @@ import { type Base, withBase } from './base.ts';
 import { aside, LOST_WORK, openingWords, warningOfStrays } from './briefing.ts';
 import { catchUp, mergeBase } from './catch-up.ts';
 import { commandsAfterCreate, commandsBeforeRun, runCommand, runOrFail, setupCommand } from './environment.ts';
-import { isSetupInput } from './environment-cache.ts';
+import { setupInputs } from './environment-cache.ts';
 import { agentNetwork } from './network.ts';
 import type { Run } from './run.ts';
 import type { Source } from './source.ts';
@@ -66,7 +66,7 @@ async function bringInWork({ spec, recorder }: Run, source: Source, sandbox: San
  */
 async function setUpAgain(run: Run, workspace: Workspace): Promise<string[]> {
   const changed = run.spec.repo.setup === null ? [] : await workspace.pathsChangedFromBase();
-  const setup = changed.some((path) => isSetupInput(run, path)) ? setupCommand(run) : [];
+  const setup = changed.some(setupInputs(run)) ? setupCommand(run) : [];
   for (const command of setup) {
     const { ok, output } = await runCommand(run, workspace.sandbox, command, 'agent');
     if (!ok) await run.recorder.record(aside(`The setup command fails on the files as they are now:\n\n${output}`));

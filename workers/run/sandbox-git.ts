@@ -74,8 +74,9 @@ export async function clone(
   existing: string | null = null,
 ): Promise<void> {
   const { mirror, base, baseSha, branchSha } = source;
-  const pack = mirror.pack([commit, baseSha, branchSha ?? baseSha], existing ? [existing] : []);
-  await runGit(sandbox, scripts.RECEIVE, LFS_FILTERS, pack);
+  const wanted = [commit, baseSha, branchSha ?? baseSha];
+  if (wanted.every((id) => id === existing)) await runGit(sandbox, scripts.KEEP, LFS_FILTERS);
+  else await runGit(sandbox, scripts.RECEIVE, LFS_FILTERS, mirror.pack(wanted, existing ? [existing] : []));
   await supply(sandbox, source, commit);
   await runGit(sandbox, scripts.CHECK_OUT, { BASE: base, BASE_SHA: baseSha, BRANCH: branch, COMMIT: commit });
 }

@@ -31,8 +31,12 @@ export function fetchSource(run: Run): Promise<Source> {
   const mirror = run.mirror(spec.repo);
   mirror.keepUntil(run.signal);
   const fetch = async (): Promise<Source> => {
-    const base = pinned?.base ?? spec.repo.base ?? (await mirror.defaultBranch());
-    const [baseHead, branchSha = null] = await mirror.fetch([base, spec.branch], run.signal);
+    const named = pinned?.base ?? spec.repo.base;
+    const { name: base, heads } =
+      named === null
+        ? await mirror.fetchWithDefault(spec.branch, run.signal)
+        : { name: named, heads: await mirror.fetch([named, spec.branch], run.signal) };
+    const [baseHead, branchSha = null] = heads;
     if (!baseHead) {
       throw new Refusal(`${spec.repo.url} has no branch "${base}".`, 'Correct `base` under `repos` in the workflow.');
     }

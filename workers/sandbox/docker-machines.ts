@@ -20,6 +20,7 @@ import { probeFor } from './service-health.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
 const MIN_MEMORY_MIB = 64;
+const FACTS_KEPT_MS = 60_000;
 
 // These are laid out by sandbox-images/Dockerfile.
 const USER = '1000:1000';
@@ -38,6 +39,7 @@ interface Engine {
   docker: Docker;
   images: DockerImages;
   programs: DockerPrograms;
+  facts?: { at: number; ID: string; NCPU: number };
 }
 
 /** Runs each supervisor as the main process of a locked-down container. */
@@ -103,17 +105,22 @@ export class DockerMachines implements Machines {
 }
 
 /** Pulls and builds whatever a sandbox and its services start from. */
-async function gather({ docker, images }: Engine, request: SandboxRequest, secrets: Secrets) {
+async function gather(engine: Engine, request: SandboxRequest, secrets: Secrets) {
+  const { images } = engine;
   const planning = request.settings.services.map(async (service) => {
     const image = await images.named(service.image, request.onProgress);
     return { service, imageId: image.Id, env: withSecrets(service.env, secrets), probe: probeFor(service, image) };
   });
-  const [image, plans, info] = await Promise.all([
-    images.forSandbox(request),
-    Promise.all(planning),
-    askEngine<{ ID: string; NCPU: number }>(docker.info()),
-  ]);
+  const [image, plans, info] = await Promise.all([images.forSandbox(request), Promise.all(planning), factsOf(engine)]);
   return { image, plans, info };
+}
+
+/** The engine runs several programs to answer this. */
+async function factsOf(engine: Engine) {
+  if (engine.facts && performance.now() - engine.facts.at < FACTS_KEPT_MS) return engine.facts;
+  const { ID, NCPU } = await askEngine<{ ID: string; NCPU: number }>(engine.docker.info());
+  engine.facts = { at: performance.now(), ID, NCPU };
+  return engine.facts;
 }
 
 function containerOptions(

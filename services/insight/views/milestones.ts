@@ -1,7 +1,7 @@
 import type { RunStore } from '../../../core/ports/store.ts';
 import type { JournalEntry } from '../../../core/run/journal.ts';
+import { Recent } from '../../../support/recent.ts';
 import { inTurn } from './in-turn.ts';
-import { Recent } from './recent.ts';
 
 const KEPT_RUNS = 300;
 const MILESTONES: readonly JournalEntry['type'][] = ['prepared', 'note', 'check', 'ended'];

@@ -4,12 +4,12 @@ import type { Mirror } from '../../../core/ports/git.ts';
 import { entriesOf } from '../../../core/run/journal.ts';
 import type { RepoSettings } from '../../../core/settings.ts';
 import { trackPull } from '../../../core/task/task.ts';
+import { Recent } from '../../../support/recent.ts';
 import type { DiffView, PullView } from '../schemas/pull.ts';
 import { type Comparison, diffOf } from './diff.ts';
 import type { Milestones } from './milestones.ts';
 import type { KnownTask, ViewParts } from './parts.ts';
 import { type Proposal, pullView, watchedPull } from './pull.ts';
-import { Recent } from './recent.ts';
 
 const KEPT_DIFFS = 8;
 /** A failure is kept too, so that a page that asks again and again does not fetch each time. */

@@ -1,11 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { oversize } from '../../../core/run/change-size.ts';
-import { judge, matchesAny, ownChangesInMerge } from '../../../core/run/policy.ts';
+import { matcher } from '../../../core/run/globs.ts';
+import { judge, ownChangesInMerge } from '../../../core/run/policy.ts';
 
 const change = (path, id = 'a1', mode = '100644') => ({ path, before: null, content: { mode, id } });
 const deletion = (path, mode = '100644') => ({ path, before: { mode, id: 'a0' }, content: null });
 
-describe('matchesAny', () => {
+describe('matcher', () => {
   it.each([
     ['.github/workflows/**', '.github/workflows/ci.yml', true],
     ['.github/workflows/**', '.github/workflows/.hidden/ci.yml', true],
@@ -23,7 +24,7 @@ describe('matchesAny', () => {
     ['**/*.pem', 'key.pem', true],
     ['app/[id]/page.ts', 'app/[id]/page.ts', true],
   ])('%j and %j: %s', (glob, path, expected) => {
-    expect(matchesAny(path, [glob])).toBe(expected);
+    expect(matcher([glob])(path)).toBe(expected);
   });
 });
 
