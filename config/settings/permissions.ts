@@ -1,15 +1,17 @@
 import { TOOL_NAMES } from '../../core/run/permissions.ts';
-import type { Permissions } from '../../core/settings.ts';
+import type { Permissions, RepoSettings } from '../../core/settings.ts';
 import { suggest } from '../../support/spelling.ts';
 import type { Written } from '../schema.ts';
 import type { Context } from './context.ts';
 
 const GUARDED_PATHS = { '.github/workflows/**': 'ask', 'WORKFLOW.md': 'ask' } as const;
+const GUARDED_ON_GITEA = { '.gitea/workflows/**': 'ask', '.forgejo/workflows/**': 'ask' } as const;
 
-export function permissionsSettings(written: Written, context: Context): Permissions {
+export function permissionsSettings(written: Written, repos: RepoSettings[], context: Context): Permissions {
   const { network, tools, commands, paths, push, people } = written.permissions;
   reportUnknownTools(written, context);
-  return { network, tools, commands, paths: { ...GUARDED_PATHS, ...paths }, push, people };
+  const guarded = { ...GUARDED_PATHS, ...(repos.some(({ forge }) => forge.kind === 'gitea') && GUARDED_ON_GITEA) };
+  return { network, tools, commands, paths: { ...guarded, ...paths }, push, people };
 }
 
 /** A rule for a misspelt tool would hold nothing back. */

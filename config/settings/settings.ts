@@ -16,13 +16,14 @@ export function settingsFrom(written: Written, context: Context): Settings {
   const models = modelsSettings(written, context);
   const agents = agentsSettings(written, models, context);
   const tracker = trackerSettings(written.tracker, context);
+  const repos = reposSettings(written.repos, tracker, context);
   if (server.webhook_port === server.port && server.port !== 0) {
     context.findings.error(['server', 'webhook_port'], 'This is server.port too. Give webhooks another port.');
   }
   return {
     tracker,
     pollIntervalMs: written.polling.interval_ms,
-    repos: reposSettings(written.repos, tracker, context),
+    repos,
     maxConcurrentAgents: agent.max_concurrent_agents,
     planApproval: agent.plan_approval,
     ...agents,
@@ -40,7 +41,7 @@ export function settingsFrom(written: Written, context: Context): Settings {
     retentionMs: Math.ceil(written.retention.days * 24 * 3_600_000),
     proposalsPerWeek: written.proposals.per_week,
     sandbox: sandboxSettings(written, context),
-    permissions: permissionsSettings(written, context),
+    permissions: permissionsSettings(written, repos, context),
     hooks: {
       afterCreate: hooks.after_create ?? null,
       beforeRun: hooks.before_run ?? null,

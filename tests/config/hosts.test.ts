@@ -62,3 +62,8 @@ test("another board's key is named as ignored", async () => {
   const { lines } = await load(tracker('github', 'repo: acme/app, team: ENG'));
   expect(lines).toEqual([expect.stringContaining('tracker.provider.team: A github board ignores this key')]);
 });
+
+test("a change to Gitea's or Forgejo's own CI files asks first", async () => {
+  const { settings } = await loadClean(`${GITEA}\nrepos: ["https://git.example/acme/app"]`);
+  expect(settings.permissions.paths).toMatchObject({ '.gitea/workflows/**': 'ask', '.forgejo/workflows/**': 'ask' });
+});

@@ -123,8 +123,8 @@ server: { host: 0.0.0.0, port: 0 }`);
   });
 });
 
-test.each(['linear-github.md', 'local.md'])('the example %s loads without a remark', async (name) => {
-  const env = { ...ENV, LINEAR_API_KEY: 'linear-key', GITHUB_TOKEN: 'github-token' };
+test.each(['linear-github.md', 'gitea.md', 'local.md'])('the example %s loads without a remark', async (name) => {
+  const env = { ...ENV, LINEAR_API_KEY: 'linear-key', GITHUB_TOKEN: 'github-token', GITEA_TOKEN: 'gitea-token' };
   const { diagnostics, loaded } = await loadWorkflow(packageFile(`config/examples/${name}`), { env, offline: true });
   expect(diagnostics).toEqual([]);
   expect(loaded.workflow.settings.repos[0].checks).not.toEqual([]);
