@@ -1,4 +1,6 @@
 import { GiteaBoard } from '../../adapters/boards/gitea/gitea-board.ts';
+import { GitHubIssuesBoard } from '../../adapters/boards/github/issues-board.ts';
+import { GitHubProjectBoard } from '../../adapters/boards/github/project-board.ts';
 import { LinearBoard } from '../../adapters/boards/linear/linear-board.ts';
 import { GiteaForge } from '../../adapters/forges/gitea/gitea-forge.ts';
 import { GitHubForge } from '../../adapters/forges/github/github-forge.ts';
@@ -40,8 +42,14 @@ export class Remotes {
           'Gitea',
           (access) => new GiteaBoard({ ...settings, ...access }),
         );
-      default:
-        throw new Error(`There is no adapter for a ${settings.kind} board.`);
+      case 'github':
+      case 'github_project':
+        return keep(this.#signIns.githubBoard(settings, secrets), 'GitHub', (access) => {
+          const signIn = { ...access, isApp: 'app' in settings };
+          return settings.kind === 'github'
+            ? new GitHubIssuesBoard({ settings, ...signIn })
+            : new GitHubProjectBoard({ settings, ...signIn });
+        });
     }
   }
 

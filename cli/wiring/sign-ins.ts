@@ -1,13 +1,21 @@
 import { unescape as percentDecode } from 'node:querystring';
+import { issueBoardToken } from '../../adapters/boards/github/sign-in.ts';
 import { issueLinearToken } from '../../adapters/boards/linear/oauth.ts';
 import type { LinearSettings } from '../../adapters/boards/linear/scope.ts';
 import { type Grant, RenewedToken } from '../../adapters/credentials/renewed-token.ts';
 import type { TokenSource } from '../../adapters/credentials/token-source.ts';
-import { issueInstallationToken } from '../../adapters/forges/github/app.ts';
+import { type GitHubApp, issueInstallationToken } from '../../adapters/forges/github/app.ts';
 import { Refusal } from '../../core/errors.ts';
 import type { Remote } from '../../core/ports/git.ts';
 import type { RateBudget } from '../../core/ports/rate-budget.ts';
-import type { ForgeSettings, RepoSettings, SecretRef, Secrets } from '../../core/settings.ts';
+import type {
+  ForgeSettings,
+  GitHubSignIn,
+  RemoteTracker,
+  RepoSettings,
+  SecretRef,
+  Secrets,
+} from '../../core/settings.ts';
 import { Memo } from './memo.ts';
 
 export interface SignIn {
@@ -35,12 +43,12 @@ export class SignIns {
   }
 
   github(settings: Extract<ForgeSettings, { kind: 'github' }>, secrets: Secrets): SignIn {
-    if ('token' in settings) return fixed(secrets.require(settings.token));
-    const { repo, apiUrl, app } = settings;
-    const privateKey = secrets.require(app.privateKey);
-    // An app's own allowance is apart from its installation's, and git needs tokens even when the latter is spent.
-    const client = { ...app, privateKey, repo, apiUrl, rateBudget: this.budgetOf('GitHub sign-in') };
-    return { secret: privateKey, token: this.renewing(client, issueInstallationToken) };
+    return this.onGitHub(settings, { repo: settings.repo }, secrets, issueInstallationToken);
+  }
+
+  githubBoard(settings: Extract<RemoteTracker, { kind: 'github' | 'github_project' }>, secrets: Secrets): SignIn {
+    const board = settings.kind === 'github' ? { repo: settings.repo } : { owner: settings.owner };
+    return this.onGitHub(settings, { board }, secrets, issueBoardToken);
   }
 
   gitea(settings: { token: SecretRef }, secrets: Secrets): SignIn {
@@ -76,6 +84,20 @@ export class SignIns {
   /** For redaction. */
   tokens(): string[] {
     return this.renewed.flatMap((token) => token.recent);
+  }
+
+  private onGitHub<Scope>(
+    settings: GitHubSignIn & { apiUrl: string },
+    scope: Scope,
+    secrets: Secrets,
+    issue: (client: Omit<GitHubApp, 'repo'> & Scope) => Promise<Grant>,
+  ): SignIn {
+    if ('token' in settings) return fixed(secrets.require(settings.token));
+    const { apiUrl, app } = settings;
+    const privateKey = secrets.require(app.privateKey);
+    // An app's own allowance is apart from its installation's, and git needs tokens even when the latter is spent.
+    const client = { ...app, ...scope, privateKey, apiUrl, rateBudget: this.budgetOf('GitHub sign-in') };
+    return { secret: privateKey, token: this.renewing(client, issue) };
   }
 
   private renewing<Client>(client: Client, issue: (client: Client) => Promise<Grant>): TokenSource {

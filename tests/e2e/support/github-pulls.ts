@@ -9,7 +9,7 @@ export function githubPulls(github, api) {
     async pull(identifier) {
       const { comments, threads, ...fields } = await pull(identifier);
       const repliesIn = (list, inThread) =>
-        list.filter(({ by }) => by === 'owner').map(({ body }) => ({ inThread, body }));
+        list.filter(({ by }) => ['owner', github.app.login].includes(by)).map(({ body }) => ({ inThread, body }));
       return {
         ...fields,
         replies: [...threads.flatMap((thread) => repliesIn(thread.comments, true)), ...repliesIn(comments, false)],
