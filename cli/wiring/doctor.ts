@@ -11,7 +11,7 @@ import type { DoctorParts } from '../../services/onboarding/doctor/parts.ts';
 import { askEngine, ensureImage, findDockerEngine } from '../../support/docker-engine.ts';
 import { countTools } from '../../workers/agents/tools/mcp/count-tools.ts';
 import { loginOf } from '../../workers/gateway/registries/login.ts';
-import { openTrial } from '../../workers/run/trial.ts';
+import { openDryRun } from '../../workers/run/dry-run.ts';
 import { unlessAborted } from '../../workers/sandbox/unless-aborted.ts';
 import { ALONE, type AloneOptions, wireAlone } from './alone.ts';
 import type { Closers } from './closers.ts';
@@ -74,7 +74,7 @@ export async function wireDoctor(loaded: Loaded, options: AloneOptions, closers:
     countTools: (server, signal) => countTools(server, { secrets, signal }),
     registryHeaders: (registry) => ({ authorization: String(loginOf(registry, secrets).sign({}).authorization) }),
     notify: postNotification,
-    trial: (repo) => openTrial(equipment, settings, repo, log),
+    dryRun: (repo) => openDryRun(equipment, settings, repo, log),
   };
   return { exam, parts, warnings };
 }

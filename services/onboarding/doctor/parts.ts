@@ -1,9 +1,9 @@
 import type { RemoteBoard } from '../../../core/ports/board.ts';
+import type { DryRun } from '../../../core/ports/dry-run.ts';
 import type { RemoteForge } from '../../../core/ports/forge.ts';
 import type { Mirror } from '../../../core/ports/git.ts';
 import type { Model, ModelRequest, ToolCall } from '../../../core/ports/model.ts';
 import type { Monitor } from '../../../core/ports/monitor.ts';
-import type { Trial } from '../../../core/ports/trial.ts';
 import type { McpServer, ModelSettings, Registry, RepoSettings, Secrets, Settings } from '../../../core/settings.ts';
 
 /** The ways in to all that is examined. Each is the one that the service itself takes, and fails as that does. */
@@ -27,5 +27,5 @@ export interface DoctorParts {
   /** The headers with which the gateway signs a read. */
   registryHeaders(registry: Registry): Record<string, string>;
   notify(url: string, text: string): Promise<void>;
-  trial(repo: RepoSettings): Trial;
+  dryRun(repo: RepoSettings): DryRun;
 }

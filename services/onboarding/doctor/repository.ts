@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Trial } from '../../../core/ports/trial.ts';
+import type { DryRun } from '../../../core/ports/dry-run.ts';
 import type { RepoSettings } from '../../../core/settings.ts';
 import { duration, shortSha } from '../../../core/text/format.ts';
 import { examineForge } from './accounts.ts';
@@ -25,11 +25,11 @@ export async function examineRepository(
   repo: RepoSettings,
   { unset, engine }: { unset: Unset; engine: Finding[] },
 ): Promise<Reached> {
-  const trial = parts.trial(repo);
+  const dryRun = parts.dryRun(repo);
   const forge = repo.forge.kind === 'local' ? [] : [await examineForge(exam, parts, repo, unset)];
   const login = /^https?:/.test(repo.url) ? unset(repo.login ?? repo.forge) : [];
   const [fetched, head] = await exam.obtain('Fetch', { needs: login, kind: 'long' }, async (signal) => {
-    const source = await trial.fetch(signal);
+    const source = await dryRun.fetch(signal);
     return [source, `The base is ${source.base}, at ${shortSha(source.baseSha)}.`];
   });
   const push = await exam.check('Push', { needs: [fetched] }, async (signal) => {
@@ -37,19 +37,25 @@ export async function examineRepository(
     return 'A dry run was accepted.';
   });
   const needs = [fetched, ...engine, ...unset(parts.settings.sandbox)];
-  await examineBase(exam, parts, repo, trial, needs);
+  await examineBase(exam, parts, repo, dryRun, needs);
   return { repo, needs: [...forge, push], head };
 }
 
-async function examineBase(exam: Examination, parts: DoctorParts, repo: RepoSettings, trial: Trial, needs: Finding[]) {
+async function examineBase(
+  exam: Examination,
+  parts: DoctorParts,
+  repo: RepoSettings,
+  dryRun: DryRun,
+  needs: Finding[],
+) {
   const { sandbox: settings, mcp } = parts.settings;
   const sandbox = await exam.check('Sandbox', { needs, kind: 'long' }, async (signal) => {
-    await trial.openSandbox(signal);
+    await dryRun.openSandbox(signal);
     const services = settings.services.map(({ name }) => name).join(', ');
     return services ? `It starts, with its services: ${services}.` : 'It starts.';
   });
   const [setup, servers] = await exam.obtain('Setup', { needs: [sandbox], kind: 'long' }, async (signal) => {
-    const { hosts, servers } = await trial.setUp(signal);
+    const { hosts, servers } = await dryRun.setUp(signal);
     const reached = hosts.length > 0 ? ` It reached ${hosts.join(', ')}.` : '';
     return [
       servers,
@@ -64,13 +70,13 @@ async function examineBase(exam: Examination, parts: DoctorParts, repo: RepoSett
       return offering(tools);
     });
   }
-  await examineChecks(exam, repo, trial, setup);
-  const refused = trial.refusedHosts().join(', ');
+  await examineChecks(exam, repo, dryRun, setup);
+  const refused = dryRun.refusedHosts().join(', ');
   const fix = 'If they are needed, add them to `permissions.network`.';
   if (refused) exam.note('Network', warning(`The sandbox was refused these hosts: ${refused}.`, fix));
 }
 
-async function examineChecks(exam: Examination, repo: RepoSettings, trial: Trial, setup: Finding): Promise<void> {
+async function examineChecks(exam: Examination, repo: RepoSettings, dryRun: DryRun, setup: Finding): Promise<void> {
   if (repo.checks.length === 0) {
     const message = 'There are none, so no pull request will be verified.';
     exam.note('Checks', warning(message, 'List the commands that must pass, such as the tests, under `checks`.'));
@@ -78,7 +84,7 @@ async function examineChecks(exam: Examination, repo: RepoSettings, trial: Trial
   }
   const more: Verdict[] = [];
   await exam.check('Checks', { needs: [setup], kind: 'long' }, async (signal) => {
-    const records = await trial.verify(signal);
+    const records = await dryRun.verify(signal);
     const [first, ...others] = records.map(judgeCheck);
     if (!first) throw new Error('The checks left no record.');
     more.push(...others);
@@ -90,7 +96,7 @@ async function examineChecks(exam: Examination, repo: RepoSettings, trial: Trial
   for (const verdict of more) exam.note('Checks', verdict);
 }
 
-function judgeCheck({ command, result, ms, output }: Awaited<ReturnType<Trial['verify']>>[number]): Verdict {
+function judgeCheck({ command, result, ms, output }: Awaited<ReturnType<DryRun['verify']>>[number]): Verdict {
   if (result === 'passed') return { status: 'passed', message: `\`${command}\` passed in ${duration(ms)}.` };
   if (result === 'flaky') {
     const fix = 'Make it steady, or agents will be sent after failures that they did not cause.';

@@ -5,7 +5,7 @@ import type { EntryOf } from '../run/journal.ts';
  * The stages of a run on a repository's base branch, with no agent and nothing stored. Call them in this order. Each
  * throws a `Refusal` when it fails, and does not wait out an outage.
  */
-export interface Trial {
+export interface DryRun {
   /** Fetches the base, with its submodules and LFS files. */
   fetch(signal: AbortSignal): Promise<{ base: string; baseSha: string }>;
   /** Builds the image, and starts a sandbox and its services. */

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Refusal } from '../../core/errors.ts';
+import type { DryRun } from '../../core/ports/dry-run.ts';
 import type { Log } from '../../core/ports/log.ts';
 import type { Sandbox } from '../../core/ports/sandbox.ts';
-import type { Trial } from '../../core/ports/trial.ts';
 import { entriesOf } from '../../core/run/journal.ts';
 import { bareSpec } from '../../core/run/spec.ts';
 import type { RepoSettings, Settings } from '../../core/settings.ts';
@@ -16,7 +16,7 @@ import { UnstoredRun } from './unstored.ts';
 import { verify } from './verify.ts';
 
 /** It takes the steps of `carryOut`, so it also leaves the cached environment that runs start from. */
-export function openTrial(equipment: Equipment, settings: Settings, repo: RepoSettings, log: Log): Trial {
+export function openDryRun(equipment: Equipment, settings: Settings, repo: RepoSettings, log: Log): DryRun {
   const unstored = new UnstoredRun(equipment, bareSpec(`doctor-${randomUUID()}`, settings, repo), log);
   const { journal } = unstored;
   let fetched: Source | undefined;
