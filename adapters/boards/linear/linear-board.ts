@@ -164,8 +164,8 @@ export class LinearBoard implements RemoteBoard {
     return { name: viewer.name, isApp: viewer.app };
   }
 
-  async fileScratch(fields: Pick<Issue, 'id' | 'title' | 'description'>): Promise<Issue> {
-    return fileInScope(this.#api, fields, await this.#scope(), this.#settings.columns);
+  async fileScratch({ id, title, description }: Pick<Issue, 'id' | 'title' | 'description'>): Promise<Issue> {
+    return fileInScope(this.#api, { id, title, description }, await this.#scope(), this.#settings.columns);
   }
 
   /** Linear keeps it in the trash for a while. */
