@@ -5,8 +5,9 @@ import { inertLine, inertQuote, paragraphs } from '../text/markdown.ts';
 import { standingOf } from '../text/standing.ts';
 import { type Draft, digest } from './draft.ts';
 import { type Effect, statusKey } from './effect.ts';
+import type { State } from './task.ts';
 
-/** Each session waits this long, times the most runs at once, between updates. So together they make 1,800 an hour. */
+/** Each session waits this long, times the most runs at once, between updates. Together they make 1,800 an hour at most. */
 const UPDATE_GAP_MS = 2_000;
 const SUMMARY_LENGTH = 20_000;
 
@@ -97,14 +98,7 @@ function endTurn(draft: Draft, session: TaskSession, notices: string[]): void {
   const { reason, next } = standingOf({ ...task, run: null }, { ...facts, outage: null }, settings);
   const said = notices.length > 0 ? notices : [inertLine(reason), next];
   const text = paragraphs(...said, state.phase === 'review' && summaryFor(draft, session, notices));
-  const wait = state.phase === 'waiting' ? state.wait.kind : null;
-  const choices = wait === 'approval' || wait === 'plan_approval' ? VERDICTS : [];
-  const activity: Activity =
-    wait === null
-      ? { kind: 'result', text }
-      : wait === 'failure'
-        ? { kind: wait, text }
-        : { kind: 'question', text, choices };
+  const activity = endingOf(state, text);
 
   forgetProgress(draft);
   showPlan(draft, session);
@@ -112,6 +106,13 @@ function endTurn(draft: Draft, session: TaskSession, notices: string[]): void {
   session.shown = { kind: activity.kind, digest: digest(state), at: facts.now };
   // A board may drop the plan of a session that fails or falls quiet.
   if (activity.kind !== 'result') session.plan = digest([]);
+}
+
+function endingOf(state: State, text: string): Activity {
+  if (state.phase !== 'waiting') return { kind: 'result', text };
+  const { kind } = state.wait;
+  if (kind === 'failure') return { kind, text };
+  return { kind: 'question', text, choices: kind === 'approval' || kind === 'plan_approval' ? VERDICTS : [] };
 }
 
 /** A later round's notice is the agent's answer, which holds its summary. */

@@ -19,16 +19,18 @@ export const OVERLAP_PAGE_SIZE = 50;
 
 const time = z.number().min(0).max(8.64e15);
 const positionSchema = z.object({ settled: time, seen: time });
+/** Agent sessions are read after `since`. `given` are the ids of what the last poll found there. */
+const sessionPositionSchema = z.object({ since: time, given: z.array(z.string()) });
 const cursorSchema = z.object({
   /** Names the scope and ready column whose waiting issues have been listed. */
   listed: z.string(),
   issues: positionSchema,
   comments: positionSchema,
-  /** The time after which agent sessions are read. */
-  sessions: time.optional(),
+  sessions: sessionPositionSchema.optional(),
 });
 
 export type Position = z.infer<typeof positionSchema>;
+export type SessionPosition = z.infer<typeof sessionPositionSchema>;
 export type Cursor = z.infer<typeof cursorSchema>;
 
 export interface Stamped {

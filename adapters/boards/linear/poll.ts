@@ -72,7 +72,10 @@ export async function pollBoard(
   recheck: readonly string[],
 ): Promise<BoardChanges> {
   const cursor = parseCursor(cursorText);
-  const sessions = hasSessions && cursor ? await readSessions(api, cursor.sessions ?? cursor.issues.settled) : null;
+  const sessions =
+    hasSessions && cursor
+      ? await readSessions(api, cursor.sessions ?? { since: cursor.issues.settled, given: [] })
+      : null;
   const inSessions = sessions?.comments ?? [];
   const ids = [...new Set([...recheck, ...inSessions.map(({ issueId }) => issueId)])].filter(isUuid);
   // Under new settings, issues can be ready without having changed.
@@ -92,7 +95,7 @@ export async function pollBoard(
     issues,
     comments: [...comments.values()].sort((a, b) => a.createdAt - b.createdAt),
     gone: recheck.filter((id) => !present.has(id)),
-    cursor: JSON.stringify({ ...reading.positions, listed, sessions: sessions?.since } satisfies Cursor),
+    cursor: JSON.stringify({ ...reading.positions, listed, sessions: sessions?.position } satisfies Cursor),
   };
 }
 

@@ -2,7 +2,7 @@ import type { Comment } from '../../../core/issue.ts';
 import type { SessionSignal } from '../../../core/ports/sessions.ts';
 import type { LinearApi, Page } from './api.ts';
 import { COMMENT_FRAGMENT, type CommentNode, toComments } from './comments.ts';
-import { SETTLING_MS } from './cursor.ts';
+import { SETTLING_MS, type SessionPosition } from './cursor.ts';
 import { type Credit, toPerson, USER_FIELDS } from './people.ts';
 import { PAGE_INFO } from './scope.ts';
 
@@ -66,8 +66,14 @@ interface PromptNode {
   agentSession: SessionFields;
 }
 
-/** What people have said and done in this application's sessions after a time on Linear's clock, and where to go on from. */
-export async function readSessions(api: LinearApi, since: number): Promise<{ comments: Comment[]; since: number }> {
+/**
+ * What people have said and done in this application's sessions. Polls overlap, but a signal is given only once from one
+ * position to the next: whether it is refused depends on the moment, and it must not get both answers.
+ */
+export async function readSessions(
+  api: LinearApi,
+  { since, given }: SessionPosition,
+): Promise<{ comments: Comment[]; position: SessionPosition }> {
   const prompts = { type: { eq: 'prompt' }, createdAt: { gt: new Date(since).toISOString() } };
   const { data, askedAt } = await api.request<{ sessions: Page<SessionNode>; prompts: Page<PromptNode> }>(NEWS, {
     prompts,
@@ -80,7 +86,10 @@ export async function readSessions(api: LinearApi, since: number): Promise<{ com
       .filter(({ agentSession }) => agentSession.appUser.isMe)
       .flatMap(fromPrompt),
   ];
-  return { comments, since: Math.max(since, askedAt - SETTLING_MS) };
+  return {
+    comments: comments.filter(({ id }) => !given.includes(id)),
+    position: { since: Math.max(since, askedAt - SETTLING_MS), given: comments.map(({ id }) => id) },
+  };
 }
 
 function fromSession(session: SessionNode, since: number): Comment[] {

@@ -16,15 +16,12 @@ const SET_PLAN = `
 const LONGEST_BODY = 60_000;
 const LONGEST_STEP = 5_000;
 const MOST_STEPS = 100;
-const MOST_REMEMBERED = 500;
 
 const STATUSES = { pending: 'pending', in_progress: 'inProgress', done: 'completed' } as const;
 
 /** Shows activities in Linear's agent sessions. Their ids follow from their keys, so a repeated one collides. */
 export class SessionWriter implements Sessions {
   readonly #api: LinearApi;
-  /** Oldest first. Only a hint: overlapping polls refuse the same signal several times, which then costs no request. */
-  readonly #written = new Set<string>();
 
   constructor(api: LinearApi) {
     this.#api = api;
@@ -36,15 +33,12 @@ export class SessionWriter implements Sessions {
       return;
     }
     const id = ownId('activity', session, key);
-    if (this.#written.has(id)) return;
     try {
       await this.#api.request(CREATE, { input: { id, agentSessionId: session, ...inputOf(activity) } });
     } catch (error) {
       // Looked up whatever the reason, so that this does not hang on how Linear words a duplicate.
       if (!(error instanceof Rejection && (await this.#exists(id)))) throw error;
     }
-    const [oldest] = this.#written.add(id);
-    if (oldest && this.#written.size > MOST_REMEMBERED) this.#written.delete(oldest);
   }
 
   async #exists(id: string): Promise<boolean> {

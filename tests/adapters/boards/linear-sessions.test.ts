@@ -71,8 +71,8 @@ test('a poll brings each signal after its words, with its issue, and all that wa
   ]);
   expect(changes.comments.at(-1).signal.words).toBe('@app why?');
   expect(idsOf(changes.issues)).toEqual([id]);
-  // The store knows what it has heard by these ids.
-  expect(idsOf((await poll()).comments)).toEqual(idsOf(changes.comments));
+  // Overlapping polls repeat comments, which the store knows by their ids, and no signal.
+  expect(idsOf((await poll()).comments)).toEqual(idsOf(await board.comments(id)));
   expect(idsOf(changes.comments)).toEqual(expect.arrayContaining(idsOf(await board.comments(id))));
 });
 
