@@ -7,6 +7,8 @@ const GAP_MS = 200;
 /** Once a burst is spent, a flood of deliveries gets looks no faster than polling would make them by default. */
 const BURST = 30;
 const REFILL_MS = 5_000;
+/** Looking again is only a precaution, so it must not leave the next card's move waiting. */
+const KEPT_FOR_FIRST_LOOKS = 20;
 /** Beyond this the oldest are left to the rotation. */
 const MOST_TOPICS = 2_000;
 
@@ -25,8 +27,11 @@ export class Agenda {
 
   /** Infinite while there is nothing to look at. */
   get dueAt(): number {
-    const soonest = Math.min(...[...this.#times.values()].map(([time = 0]) => time));
-    return Math.max(soonest, this.#notBefore, this.#refilledAt - (BURST - 1) * REFILL_MS);
+    const dueAts = [...this.#times.values()].map((times) => {
+      const burst = times.length >= LOOKS_AFTER_MS.length ? BURST : BURST - KEPT_FOR_FIRST_LOOKS;
+      return Math.max(times[0] ?? 0, this.#refilledAt - (burst - 1) * REFILL_MS);
+    });
+    return Math.max(Math.min(...dueAts), this.#notBefore);
   }
 
   due(now: number): Topic[] {

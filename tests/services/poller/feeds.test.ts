@@ -122,6 +122,15 @@ describe('a look', () => {
     expect(world.feed.nextLookAt).toBe(Number.POSITIVE_INFINITY);
   });
 
+  it('is prompt for each of a run of moves, whatever their repeats would cost', async () => {
+    const world = await withWorkingWebhooks();
+    for (let move = 0; move < 20; move++) {
+      world.deliver('board', `issue:card-${move}`);
+      expect((await world.pass(STEP_MS)).flatMap(({ asked }) => asked)).toContain(`card-${move}`);
+      await world.pass(2_750);
+    }
+  });
+
   it('reads one pull request among hundreds, by its number or its head, and only at its own forge', async () => {
     const world = await openFeed(ForgeFeed);
     await world.addTasks(200);
