@@ -20,8 +20,14 @@ import { styled } from './style.ts';
 const SHOWN_ATTEMPTS = 10;
 const SHOWN_ISSUES = 5;
 
-function inLine([value, basis]: Cell): string {
-  return basis ? `${value} (${basis})` : value;
+function inLine([value, ...basis]: Cell): string {
+  return basis.length > 0 ? `${value} (${basis.join(', ')})` : value;
+}
+
+/** The figures on one line and their counts below, so that the table fits a terminal. */
+function stacked(cells: readonly Cell[]): string[][] {
+  const height = Math.max(...cells.map(({ length }) => length));
+  return Array.from({ length: height }, (_, line) => cells.map((cell) => cell[line] ?? ''));
 }
 
 function section(title: string, rows: string[][], header?: string[]): string | false {
@@ -46,7 +52,7 @@ function groupSections(report: Report): (string | false)[] {
   return [
     printable(single.join('\n')),
     ...all.map(({ title, rows }) => {
-      const cells = rows.map(({ name, figures }) => [name, ...groupCells(figures)].map(inLine));
+      const cells = rows.flatMap(({ name, figures }) => stacked([name, ...groupCells(figures)]));
       return rows.length > 1 && section(`By ${title.toLowerCase()}`, cells, ['', ...GROUP_COLUMNS]);
     }),
   ];
@@ -61,10 +67,10 @@ export function reportText(report: Report, { isOfOneIssue }: { isOfOneIssue: boo
       .filter(Boolean)
       .join('\n');
   }
-  const headline = Object.entries(headlineCells(report.total)).map(([name, [value, basis = '']]) => [
+  const headline = Object.entries(headlineCells(report.total)).map(([name, [value, ...basis]]) => [
     name,
     value,
-    basis,
+    basis.join(', '),
   ]);
   const attempts = report.attempts
     .slice(0, isOfOneIssue ? undefined : SHOWN_ATTEMPTS)

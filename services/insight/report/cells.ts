@@ -4,9 +4,14 @@ import { count, dollars, duration, plural } from '../../../core/text/format.ts';
 import type { Report, ReportAttempt, ReportFigures, ReportGroup } from '../schemas/report.ts';
 
 /** A figure, and the counts behind it. */
-export type Cell = [value: string, basis?: string];
+export type Cell = [value: string, ...basis: string[]];
 
 const NONE = '–';
+const UNKNOWN: Cell = ['not known'];
+
+function cell(value: string, ...basis: (string | false | null)[]): Cell {
+  return [value, ...basis.filter((phrase) => typeof phrase === 'string')];
+}
 
 function rateCell({ rate, count: part, of }: ReportFigures['merge_rate']): Cell {
   // Rounding must not turn "nearly all" into all, or "a few" into none.
@@ -15,10 +20,10 @@ function rateCell({ rate, count: part, of }: ReportFigures['merge_rate']): Cell 
 }
 
 function costCell({ cost: { usd_per_merged, usd, merged, unpriced, tokens_per_merged } }: ReportFigures): Cell {
-  const leftOut = unpriced > 0 ? `, ${count(unpriced)} unpriced left out` : '';
-  if (usd_per_merged !== null) return [dollars(usd_per_merged), `${dollars(usd)} for ${count(merged)}${leftOut}`];
+  const leftOut = unpriced > 0 && `${count(unpriced)} unpriced left out`;
+  if (usd_per_merged !== null) return cell(dollars(usd_per_merged), `${dollars(usd)} for ${count(merged)}`, leftOut);
   if (tokens_per_merged !== null) return [plural(Math.round(tokens_per_merged), 'token'), 'unpriced'];
-  return usd > 0 ? [NONE, `${dollars(usd)} for none${leftOut}`] : [NONE];
+  return cell(NONE, usd > 0 && `${dollars(usd)} for none`, leftOut);
 }
 
 function span(seconds: number): string {
@@ -43,7 +48,11 @@ export function headlineCells(figures: ReportFigures): Record<string, Cell> {
     'Ready to review':
       median_seconds === null
         ? [NONE]
-        : [span(median_seconds), `median of ${count(of)}, 90% within ${span(p90_seconds ?? median_seconds)}`],
+        : [
+            span(median_seconds),
+            `median of ${plural(of, 'pull request')}`,
+            `90% within ${span(p90_seconds ?? median_seconds)}`,
+          ],
   };
 }
 
@@ -57,7 +66,7 @@ export function groupCells(figures: ReportFigures): Cell[] {
     rateCell(figures.first_time_merge_rate),
     costCell(figures),
     median_seconds === null ? [NONE] : [span(median_seconds), `of ${count(of)}`],
-    [count(times), figures.failures.map(({ cause, times }) => `${count(times)} ${cause}`).join(', ')],
+    [count(times), ...figures.failures.map(({ cause, times }) => `${count(times)} ${cause}`)],
   ];
 }
 
@@ -69,14 +78,11 @@ export function groupings(report: Report): { title: string; rows: { name: Cell; 
   return [
     grouping('Repository', report.by_repository, (url) => [url.replace(/^https?:\/\/|\.git$/g, '')]),
     grouping('Model', report.by_model, (name) => [name]),
-    grouping('Workflow version', report.by_workflow, (name, { first_used_at }) => [
-      name,
-      first_used_at ? `from ${first_used_at.slice(0, 10)}` : undefined,
-    ]),
+    grouping('Workflow version', report.by_workflow, (name, { first_used_at }) =>
+      cell(name, first_used_at && `from ${first_used_at.slice(0, 10)}`),
+    ),
   ];
 }
-
-const UNKNOWN: Cell = ['not known'];
 
 export const ATTEMPT_COLUMNS = ['Result', 'Review rounds', 'Lines rewritten', 'Cost'];
 
@@ -84,13 +90,11 @@ export function attemptCells(attempt: ReportAttempt): Cell[] {
   const { result, merged_first_time, review_rounds, repair_rounds, lines_by_people: lines, usage } = attempt;
   const unmeasured: Cell = result === 'merged' ? ['not measured'] : [NONE];
   return [
-    [result, merged_first_time ? 'first time' : undefined],
+    cell(result, merged_first_time && 'first time'),
     review_rounds === null
       ? [NONE]
-      : [count(review_rounds), repair_rounds ? `and ${plural(repair_rounds, 'repair')}` : undefined],
-    lines
-      ? [count(lines.rewritten), lines.changed > 0 ? `${count(lines.changed)} changed in all` : undefined]
-      : unmeasured,
+      : cell(count(review_rounds), repair_rounds ? `and ${plural(repair_rounds, 'repair')}` : null),
+    lines ? cell(count(lines.rewritten), lines.changed > 0 && `${count(lines.changed)} changed in all`) : unmeasured,
     usage ? [spent(usage)] : UNKNOWN,
   ];
 }

@@ -128,7 +128,7 @@ it('prints the counts behind each rate, no price where there is none, and no con
   const text = reportText(reportFor({}), { isOfOneIssue: false });
   expect(text).toMatch(/Merge rate +80% +4 of 5/);
   expect(text).toMatch(/Cost per merged pull request +\$4\.00 +\$12\.00 for 3, 1 unpriced left out/);
-  expect(text).toMatch(/local +100% \(1 of 1\) +– +8,000 tokens \(unpriced\) +3 h 20 min/);
+  expect(text).toMatch(/local +100% +– +8,000 tokens +3 h 20 min +1\n +1 of 1 +unpriced +of 1 +1 push_failed/);
   expect(text).toMatch(/checks_failed +3 times .* ENG-4, ENG-2/);
   expect(text).toContain('Not counted: 1 task from `drover run`, at $7.00.');
   expect(text).not.toContain('\u001b');

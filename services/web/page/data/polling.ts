@@ -2,12 +2,12 @@ const INTERVAL_MS = 1000;
 
 const reads = new Set<() => Promise<void>>();
 
-/** Calls `read`, which must not throw, now and every second that the page is in sight. Returns the way to stop. */
-export function poll(read: () => Promise<void>): () => void {
+/** Calls `read`, which must not throw, now and at each interval that the page is in sight. Returns the way to stop. */
+export function poll(read: () => Promise<void>, intervalMs = INTERVAL_MS): () => void {
   async function repeat(isFirst: boolean) {
     if (!reads.has(read)) return;
     if (isFirst || !document.hidden) await read();
-    setTimeout(repeat, INTERVAL_MS, false);
+    setTimeout(repeat, intervalMs, false);
   }
   reads.add(read);
   void repeat(true);

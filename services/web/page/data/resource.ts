@@ -11,6 +11,11 @@ export interface Resource<Data> {
   failure?: ApiFailure;
 }
 
+interface Pace {
+  isFixed?: boolean;
+  intervalMs?: number;
+}
+
 function createEntry(path: string) {
   const store = createStore<Resource<unknown>>({});
   let text: string | undefined;
@@ -34,8 +39,8 @@ function createEntry(path: string) {
   }
 
   /** Everything that shows a path shares one poll of it. */
-  function watch(isFixed: boolean) {
-    if (watchers++ === 0) stop = poll(async () => (isFixed && text !== undefined ? undefined : read()));
+  function watch({ isFixed, intervalMs }: Pace) {
+    if (watchers++ === 0) stop = poll(async () => (isFixed && text !== undefined ? undefined : read()), intervalMs);
     return () => --watchers === 0 && stop();
   }
 
@@ -54,8 +59,8 @@ function entryOf(path: string) {
 }
 
 /** What a route gives, kept up to date, unless it `isFixed`. A view that is opened again starts with what it had. */
-export function useResource<Data>(path: string | null, { isFixed = false } = {}): Resource<Data> {
+export function useResource<Data>(path: string | null, { isFixed, intervalMs }: Pace = {}): Resource<Data> {
   const entry = path === null ? null : entryOf(path);
-  useEffect(() => entry?.watch(isFixed), [entry, isFixed]);
+  useEffect(() => entry?.watch({ isFixed, intervalMs }), [entry, isFixed, intervalMs]);
   return useStore(entry?.store ?? nothing) as Resource<Data>;
 }

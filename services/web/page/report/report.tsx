@@ -24,12 +24,14 @@ import { Button } from '../ui/button.tsx';
 import { Empty } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 
+/** Each reading goes over every task. */
+const INTERVAL_MS = 5_000;
 const PERIODS: Record<string, string> = { '7d': '7 days', '30d': '30 days', '90d': '90 days', all: 'All time' };
 
-function Figure({ cell: [value, basis] }: { cell: Cell }) {
+function Figure({ cell: [value, ...basis] }: { cell: Cell }) {
   return (
     <>
-      {value} <small class="faint">{basis}</small>
+      <strong>{value}</strong> <small class="faint">{basis.join('\n')}</small>
     </>
   );
 }
@@ -132,11 +134,11 @@ function Sections({ report }: { report: Report }) {
     <div class="overview report stack">
       <section class="panel" aria-label="Totals">
         <dl class="figures">
-          {Object.entries(headlineCells(report.total)).map(([name, [value, basis]]) => (
+          {Object.entries(headlineCells(report.total)).map(([name, cell]) => (
             <div key={name}>
               <dt class="caption">{name}</dt>
               <dd class="figure">
-                <strong>{value}</strong> <small class="faint">{basis}</small>
+                <Figure cell={cell} />
               </dd>
             </div>
           ))}
@@ -181,7 +183,7 @@ function Remarks({ report }: { report: Report }) {
 export function ReportPage() {
   const [chosen, choose] = useFragment('since');
   const since = chosen !== null && Object.hasOwn(PERIODS, chosen) ? chosen : '30d';
-  const { data: report, failure } = useResource<Report>(`/report?since=${since}`);
+  const { data: report, failure } = useResource<Report>(`/report?since=${since}`, { intervalMs: INTERVAL_MS });
   setTitle('Report');
   return (
     <>
