@@ -2,6 +2,7 @@ import { messageOf, Outage, Refusal } from '../../core/errors.ts';
 import { nextLesson } from '../../core/lessons/lessons.ts';
 import type { Mirror } from '../../core/ports/git.ts';
 import type { Consumer } from '../../core/ports/queue.ts';
+import { DAY_MS } from '../../core/run/budget.ts';
 import type { RepoSettings } from '../../core/settings.ts';
 import { awaitsMeasuring, propose, takeLines } from '../../core/task/amend.ts';
 import { type Decision, digest, type Facts } from '../../core/task/draft.ts';
@@ -16,7 +17,7 @@ import { peoplesLines } from './peoples-lines.ts';
 
 const LEAST_INTERVAL_MS = 2_000;
 const HOUR_MS = 3_600_000;
-const RETRY_MS = 5 * 60_000;
+const RETRY_MS = 15 * 60_000;
 
 export interface HindsightParts extends Omit<ControlParts, 'queue' | 'outside'> {
   index: TaskIndex;
@@ -47,8 +48,8 @@ export function startHindsight(parts: HindsightParts): Consumer {
 /** Does what no decision of one task can: it asks git what people changed, and looks across tasks for what recurs. */
 export class Hindsight {
   readonly #parts: HindsightParts;
-  /** When to try git again, by repository. */
-  readonly #retryAt = new Map<string | null, number>();
+  /** When to try git again, by task. */
+  readonly #retryAt = new Map<string, number>();
   /** A digest of all that the last search depended on, if it found nothing. */
   #searched = '';
 
@@ -89,10 +90,11 @@ export class Hindsight {
 
   async #measure(tasks: readonly IndexedTask[], signal: AbortSignal): Promise<void> {
     const { clock, log, redact } = this.#parts;
-    const isDue = (attempt: Attempt) =>
-      awaitsMeasuring(attempt) && (this.#retryAt.get(attempt.repoUrl) ?? 0) <= clock.now();
-    const task = tasks.findLast(({ history }) => history.attempts.some(isDue));
-    const attempt = task?.history.attempts.find(isDue);
+    const task = tasks.findLast(
+      ({ issue, history }) =>
+        history.attempts.some(awaitsMeasuring) && (this.#retryAt.get(issue.id) ?? 0) <= clock.now(),
+    );
+    const attempt = task?.history.attempts.find(awaitsMeasuring);
     if (!task || !attempt) return;
 
     let lines: PeoplesLines | null = null;
@@ -103,7 +105,12 @@ export class Hindsight {
       const problem = `People's changes to ${attempt.pull?.url} could not be measured. ${redact(messageOf(error))}`;
       const isExpected = error instanceof Outage || error instanceof Refusal;
       log.warn({ issue: task.issue.identifier, ...(!isExpected && { err: error }) }, problem);
-      if (!(error instanceof Refusal)) return void this.#retryAt.set(attempt.repoUrl, clock.now() + RETRY_MS);
+      // A refusal may be of a key that is about to be mended, so it too gets a day.
+      const isHopeless = !(error instanceof Outage) && (attempt.endedAt ?? 0) < clock.now() - DAY_MS;
+      if (!isHopeless) {
+        this.#retryAt.set(task.issue.id, clock.now() + RETRY_MS);
+        return;
+      }
     }
     await this.#amend(task.issue.id, (facts) => takeLines(facts, task.history.attempts.indexOf(attempt), lines));
   }

@@ -179,7 +179,7 @@ it("measures people's lines after an outage, and gives up only on what git has l
   const { tasks, time, start, finished, filed } = await openControl({ repos: [repository.path] });
   const merged = (edit) => {
     const fields = { result: 'merged', repoUrl: repository.path, base: { branch: 'main', sha: null }, edits: [edit] };
-    return finished({ attempts: [newAttempt(fields)] });
+    return finished({ attempts: [newAttempt({ ...fields, endedAt: time.now })] });
   };
   const ids = [await merged({ from, to }), await merged({ from, to: 'f'.repeat(40) })];
   const attempts = () => Promise.all(ids.map(async (id) => (await tasks.load(id)).task.history.attempts[0]));
@@ -193,6 +193,9 @@ it("measures people's lines after an outage, and gives up only on what git has l
   await filed([hindsight]);
   expect((await attempts()).map(({ edits }) => edits.length)).toEqual([1, 1]);
   url = repository.path;
+  time.now += DAY_MS / 2;
+  await filed([hindsight]);
+  expect((await attempts()).map(({ edits }) => edits.length)).toEqual([0, 1]);
   time.now += DAY_MS;
   await filed([hindsight]);
   expect(await attempts()).toMatchObject([
