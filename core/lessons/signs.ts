@@ -41,13 +41,15 @@ export function noteSigns(draft: Draft, signs: Sign[]): void {
 }
 
 /** A failure of the clone, the sandbox, the provider or the forge says nothing about how to work on the code. */
-function inRun({ facts: { task: before, progress, outcome } }: Draft): Finding[] {
+function inRun({ facts: { task: before, progress, outcome }, settings }: Draft): Finding[] {
   // In review, a run only checks what people pushed.
   if (before?.state.phase !== 'queued' && before?.state.phase !== 'running') return [];
   const { refusedHosts = [], failedChecks = [] } = progress ?? {};
+  // Setup is among them when it fails on the agent's commit, as it does when a registry is down.
+  const isCheck = (command: string) => settings.repos.some(({ checks }) => checks.some(({ run }) => run === command));
   const findings = [
     ...refusedHosts.filter((host) => PUBLIC_NAME.test(host)).map((subject): Finding => ({ kind: 'host', subject })),
-    ...failedChecks.map((subject): Finding => ({ kind: 'check', subject })),
+    ...failedChecks.filter(isCheck).map((subject): Finding => ({ kind: 'check', subject })),
   ];
   if (outcome?.kind !== 'failed') return findings;
   const { code, message } = outcome.failure;

@@ -155,7 +155,7 @@ describe('signs', () => {
   it('are public hosts, failed checks and limits, and never trouble with the infrastructure', async () => {
     const scene = await running();
     const refusedHosts = ['cdn.example.com', '192.0.2.1', 'db:5432', 'wiki.corp.internal', 'cdn.example.com:8443'];
-    Object.assign(scene.store.liveRuns[0].progress, { refusedHosts, failedChecks: ['npm test'] });
+    Object.assign(scene.store.liveRuns[0].progress, { refusedHosts, failedChecks: ['npm ci', 'npm test'] });
     await scene.finish(failed('step_limit', 'Too many.', 'Retry.'));
     for (const code of ['clone_failed', 'sandbox_failed', 'model_failed', 'push_failed']) {
       await (await scene.say('@drover retry')).finish(failed(code, 'It is down.', 'Wait.'));
