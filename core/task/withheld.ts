@@ -32,8 +32,9 @@ export function withhold(task: Task, id: string, text: string): void {
 export function admitQuoted({ withheld }: Task, text: string): void {
   if (!withheld?.comments.length) return;
   for (const block of blocksOf(text)) {
-    const start = block.type === 'blockquote' ? gistOf(block.raw).slice(0, MATCH_LENGTH) : '';
-    const at = start === '' ? -1 : withheld.comments.findIndex(({ gist }) => gist.includes(start));
+    const lines = block.type === 'blockquote' ? block.raw.split('\n').map(gistOf) : [];
+    const start = lines.find(Boolean)?.slice(0, MATCH_LENGTH);
+    const at = start === undefined ? -1 : withheld.comments.findIndex(({ gist }) => gist.includes(start));
     if (at >= 0) withheld.comments.splice(at, 1);
   }
 }

@@ -156,6 +156,10 @@ export async function startGitHub({ repository, ...options }) {
     get restPoints() {
       return limits.used.core;
     },
+    /** As another program with the same token would. */
+    spendPoints(points) {
+      limits.used.graphql += points;
+    },
     rateLimit: (ms, kind = 'primary') => limits.reach(ms, kind),
     setDown(down) {
       isDown = down;

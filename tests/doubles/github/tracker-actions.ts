@@ -1,5 +1,5 @@
 /** What people do with issues and the project. Each takes an issue as `file` gave it, and is by `reviewer` unless it says. */
-export function trackerActions({ tracker }) {
+export function trackerActions({ tracker, app }) {
   const itemFor = (issue) => tracker.itemOf(issue) ?? tracker.addItem('Issue', issue);
   return {
     /** Takes `title`, `body`, `labels`, `repo`, `by`, `parent` and `blockedBy`. Labels count as its author's, as a template's do. */
@@ -27,7 +27,7 @@ export function trackerActions({ tracker }) {
     thread: ({ comments }) =>
       comments.map(({ by, body, reactions }) => ({
         body: body.replace(/^<!--.*?-->\s*/, ''),
-        byDrover: by === 'owner' || by.endsWith('[bot]'),
+        byDrover: by === 'owner' || by === app.login,
         received: reactions.length > 0,
       })),
 
