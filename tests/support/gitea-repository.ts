@@ -16,15 +16,21 @@ export async function createGiteaRepository(gitea, { isPrivate = false } = {}) {
   for (const login of ['drover', 'reviewer'])
     await as('owner')('PUT', `/collaborators/${login}`, { permission: 'write' });
   const cloneUrl = `${gitea.url}/${repo}.git`;
-  const host = (repository) => mirrorIn(repository, cloneUrl.replace('://', `://owner:${gitea.password}@`));
+  const host = (repository) => mirrorIn(repository, cloneUrl, gitea.password);
   return { org, repo, as, cloneUrl, host };
 }
 
 /** From now on the repository's verbs read what is at `url`, and its commits are pushed there. */
-function mirrorIn(repository, url) {
+function mirrorIn(repository, url, password) {
+  const signedIn = [
+    '-c',
+    `http.extraHeader=Authorization: Basic ${btoa(`owner:${password}`)}`,
+    '-c',
+    'protocol.version=0',
+  ];
   const { path, commit, ...local } = repository;
-  const push = (branch) => git(path, 'push', url, branch);
-  const pull = () => git(path, 'fetch', '--prune', url, '+refs/heads/*:refs/heads/*');
+  const push = (branch) => git(path, ...signedIn, 'push', url, branch);
+  const pull = () => git(path, ...signedIn, 'fetch', '--prune', '--no-tags', url, '+refs/heads/*:refs/heads/*');
   const fresh =
     (verb) =>
     (...args) => {

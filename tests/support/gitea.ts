@@ -43,7 +43,7 @@ PATH = ${dir}/gitea.db
 SQLITE_JOURNAL_MODE = WAL
 [repository]
 ROOT = ${dir}/repositories
-DISABLED_REPO_UNITS = repo.wiki,repo.projects,repo.packages
+DEFAULT_REPO_UNITS = repo.code,repo.issues,repo.pulls
 [git.config]
 core.hooksPath = ${dir}/hooks
 core.fsync = none
@@ -121,7 +121,15 @@ function install(dir, settings) {
     for (const path of [dir, file]) chownSync(path, NOBODY.uid, NOBODY.gid);
   }
   const USER = isRoot ? 'nobody' : userInfo().username;
-  const env = { PATH: process.env.PATH, HOME: dir, USER, GITEA_WORK_DIR: dir, GITEA_CUSTOM: dir, GOGC: '400' };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: dir,
+    USER,
+    GITEA_WORK_DIR: dir,
+    GITEA_CUSTOM: dir,
+    GOGC: '400',
+    GOMAXPROCS: '1',
+  };
   return { program, options: { cwd: dir, env, ...(isRoot && NOBODY) } };
 }
 
@@ -132,7 +140,7 @@ function install(dir, settings) {
 function writeHooks(dir, program, settingsFile) {
   mkdirSync(dir);
   for (const name of ['pre-receive', 'post-receive']) {
-    const call = `GOGC=off GOMAXPROCS=1 exec '${program}' hook --config='${settingsFile}' ${name}`;
+    const call = `GOGC=off exec '${program}' hook --config='${settingsFile}' ${name}`;
     writeFileSync(join(dir, name), `#!/bin/sh\n[ "$GITEA_INTERNAL_PUSH" = true ] || ${call}\n`, { mode: 0o755 });
   }
 }

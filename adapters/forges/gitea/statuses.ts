@@ -20,7 +20,7 @@ interface Job {
 /** Actions reports a job that was stopped, as by a newer push, as one that failed. */
 const CANCELLED = 'Has been cancelled';
 const JOB_PAGE = /\/actions\/runs\/\d+\/jobs\/\d+$/;
-/** The token may not read Actions, the log has expired, or this is Forgejo, whose API has no logs. */
+/** Gitea 1.25 lists jobs only to a repository's owners, a log expires, and Forgejo's API has none. */
 const UNAVAILABLE = [403, 404];
 
 /** Of the latest status of each name, those that have failed, sorted by name. */
