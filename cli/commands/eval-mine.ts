@@ -18,7 +18,7 @@ const ENDINGS: Record<Mined['ending'], string> = {
   range: '',
   limit: 'That is as many as --limit asks for.',
   interrupted: 'Interrupted. The same command goes on from here.',
-  stuck: 'Stopped, since the checks cannot be run. Mend what is shown above, or give another range.',
+  stuck: 'Stopped early. Mend what is shown above, or give another range.',
 };
 
 export async function evalMine(range: string | undefined, options: Options): Promise<number> {

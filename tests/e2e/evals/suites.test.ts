@@ -81,7 +81,7 @@ it("stops when the workflow's sandbox is out, and runs nothing on the host in it
   const env = { DOCKER_HOST: `unix://${join(cwd, 'no-engine.sock')}` };
   const { status, stdout } = await drover(['eval', 'mine', '--test', 'sh {files}'], { cwd, env });
   expect([status, existsSync(marker), readdirSync(join(cwd, 'evals'))]).toEqual([1, false, []]);
-  expect(stdout).toMatch(/Docker.*from 3 commits.*Stopped, since the checks cannot be run/s);
+  expect(stdout).toMatch(/Docker.*from 3 commits.*Stopped early/s);
 });
 
 it('makes a case of a merged task, with what people said, and leaves a draft where the checks tell nothing', async () => {
