@@ -10,7 +10,9 @@ export function addSettingUp(program: Command): void {
   command(program, 'init', 'write a workflow for this repository, asking about whatever the flags leave open')
     .option('-y, --yes', 'ask nothing, and take what was detected; as when there is no terminal')
     .option('--force', 'replace the file if it exists')
-    .addOption(new Option('--tracker <kind>', 'the board (default: linear with --team)').choices(['local', 'linear']))
+    .addOption(
+      new Option('--tracker <kind>', 'the board (default: linear with --team)').choices(['local', 'linear', 'github']),
+    )
     .option('--team <key>', "the Linear team's key or name")
     .option('--ready <column>', 'the column that starts work')
     .option('--create-columns', 'create the columns that the team lacks')

@@ -109,7 +109,7 @@ export class Snapshots {
     for (const [number, row] of rows) {
       const kept = stale.includes(number) ? undefined : this.#kept.get(number);
       const issue = issues.get(number) ?? null;
-      const isBehind = issue !== null && (issue.updatedAt < (row?.updatedAt ?? 0) || !this.#reader.isSettled(issue));
+      const isBehind = issue ? issue.updatedAt < (row?.updatedAt ?? 0) || !this.#reader.isSettled(issue) : row !== null;
       const fresh = { issue, stamp: isBehind ? null : (row?.stamp ?? 'gone') };
       this.#kept.set(number, { ...(kept ?? fresh), checkedAt: Date.now() });
     }

@@ -5,7 +5,7 @@ export interface Given {
   workflow: string;
   dataDir?: string;
   force?: boolean;
-  tracker?: 'local' | 'linear';
+  tracker?: BoardAnswers['kind'];
   team?: string;
   ready?: string;
   createColumns?: boolean;
@@ -28,4 +28,6 @@ export interface RepoAnswers {
 }
 
 export type BoardAnswers =
-  { kind: 'local'; columns: Columns } | { kind: 'linear'; team: string; endpoint?: string; columns: Columns };
+  | { kind: 'local'; columns: Columns }
+  | { kind: 'github'; repo: string; endpoint?: string; columns: Columns }
+  | { kind: 'linear'; team: string; endpoint?: string; columns: Columns };

@@ -5,6 +5,7 @@ import { suggest } from '../../../support/spelling.ts';
 import type { BoardAnswers, Given } from './answers.ts';
 import { settleColumns } from './columns.ts';
 import type { Dialogue } from './dialogue.ts';
+import { githubIssuesOf, notOnGitHub } from './github-board.ts';
 import type { Keys } from './keys.ts';
 
 const KEY = 'LINEAR_API_KEY';
@@ -12,6 +13,7 @@ const NO_TEAM = 'YOUR-TEAM';
 
 export interface BoardParts {
   given: Given;
+  repoUrl: string;
   keys: Keys;
   dialogue: Dialogue;
   linear(apiKey: string): BoardSetup;
@@ -26,7 +28,14 @@ export interface BoardPlan {
 /** Settles the board and its columns, and changes nothing yet. */
 export async function settleBoard(parts: BoardParts): Promise<BoardPlan> {
   const { given, keys, dialogue } = parts;
-  if ((await chooseKind(parts)) === 'local') {
+  const onGitHub = githubIssuesOf(parts.repoUrl, given);
+  const kind = await chooseKind(parts, onGitHub !== null);
+  if (kind === 'github') {
+    if (!onGitHub) throw notOnGitHub();
+    // `drover start` creates the labels.
+    return { answers: onGitHub, carryOut: async () => [] };
+  }
+  if (kind === 'local') {
     const columns = { ready: given.ready ?? BUILT_IN_COLUMNS.ready };
     return { answers: { kind: 'local', columns }, carryOut: async () => [] };
   }
@@ -42,7 +51,10 @@ export async function settleBoard(parts: BoardParts): Promise<BoardPlan> {
   return unseen(parts);
 }
 
-async function chooseKind({ given, keys, dialogue }: BoardParts): Promise<BoardAnswers['kind']> {
+async function chooseKind({ given, keys, dialogue }: BoardParts, isOnGitHub: boolean): Promise<BoardAnswers['kind']> {
+  if (given.tracker === 'github' && given.team !== undefined) {
+    throw new Misconfiguration('GitHub Issues has no teams.', 'Leave out --team, or use --tracker linear.');
+  }
   const isForLinear = (given.team ?? given.endpoint ?? given.createColumns) !== undefined;
   if (given.tracker === 'local' && isForLinear) {
     throw new Misconfiguration(
@@ -56,6 +68,7 @@ async function chooseKind({ given, keys, dialogue }: BoardParts): Promise<BoardA
     [
       { value: 'local', label: "On Drover's built-in board", hint: 'needs no account' },
       { value: 'linear', label: 'In Linear' },
+      ...(isOnGitHub ? [{ value: 'github' as const, label: 'In GitHub Issues', hint: 'labels are the columns' }] : []),
     ],
     // A key that happens to be set is no reason to put agents on a team's board unasked.
     dialogue.isAttended && keys.env.has(KEY) ? 'linear' : 'local',

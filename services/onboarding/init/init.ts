@@ -17,6 +17,12 @@ import { KEY_SOURCES, Keys, variablesNeeded } from './keys.ts';
 import { settleRepository } from './repository.ts';
 import { workflowText } from './workflow-text.ts';
 
+const FIRST_CARD: Record<BoardAnswers['kind'], string> = {
+  local: 'Open the link that it prints, and add a card to',
+  linear: 'Move an issue to',
+  github: 'It creates the labels. Give an issue the label',
+};
+
 export interface InitParts {
   env: NodeJS.ProcessEnv;
   dialogue: Dialogue;
@@ -33,7 +39,7 @@ export async function initialise(given: Given, { env, dialogue, checkouts, linea
   refuseToOverwrite(given);
   const keys = await Keys.beside(file, env, dialogue);
   const repo = await settleRepository(given, checkouts, dialogue);
-  const board = await settleBoard({ given, keys, dialogue, linear });
+  const board = await settleBoard({ given, repoUrl: repo.url, keys, dialogue, linear });
   const text = workflowText({ repo, board: board.answers, model: given.model }, keys.env);
   const needed = variablesNeeded(settingsIn(file, text, keys.env), keys.env);
   const saveKeys = await keys.complete(needed, checkouts);
@@ -86,10 +92,9 @@ function howToSet(names: string[], dotenv: string): string[] {
 function howToStart({ workflow, dataDir }: Given, { kind, columns }: BoardAnswers): string[] {
   const words = [...(workflow === 'WORKFLOW.md' ? [] : [workflow]), ...(dataDir ? ['--data-dir', dataDir] : [])];
   const argument = words.map((word) => ` ${shellWord(word)}`).join('');
-  const card = kind === 'local' ? 'Open the link that it prints, and add a card' : 'Move an issue';
   return [
     `drover doctor${argument}   # tries the keys, the image, setup and the checks`,
     `drover start${argument}`,
-    `${card} to "${columns.ready}".`,
+    `${FIRST_CARD[kind]} "${columns.ready}".`,
   ];
 }

@@ -16,11 +16,12 @@ export const KEY_SOURCES: Record<string, string> = {
 export function variablesNeeded({ tracker, repos, models }: Settings, env: Environment): string[] {
   const secrets = [
     'apiKey' in tracker ? tracker.apiKey : null,
+    'token' in tracker ? tracker.token : null,
     ...repos.map(({ forge }) => ('token' in forge ? forge.token : null)),
     models.default?.apiKey,
   ];
   const forModel = models.default ? [] : [env.has('OPENAI_BASE_URL') ? 'DROVER_MODEL' : 'OPENAI_API_KEY'];
-  return [...secrets.flatMap((secret) => variableIn(secret?.ref) ?? []), ...forModel];
+  return [...new Set(secrets.flatMap((secret) => variableIn(secret?.ref) ?? [])), ...forModel];
 }
 
 /** The variables that are set, in the environment or the `.env` beside the workflow, and the keys that are typed in. */

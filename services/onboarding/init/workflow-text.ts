@@ -50,6 +50,7 @@ export function workflowText({ board, repo, model }: Answers, env: Environment):
 function trackerOf(board: BoardAnswers) {
   const { kind, columns } = board;
   if (kind === 'linear') return { kind, provider: { team: board.team, endpoint: board.endpoint }, columns };
+  if (kind === 'github') return { kind, provider: { repo: board.repo, api_url: board.endpoint }, columns };
   return { kind, columns: columns.ready === BUILT_IN_COLUMNS.ready ? undefined : columns };
 }
 

@@ -109,6 +109,16 @@ describe('polling', () => {
     expect((await poll()).issues.map(moversOf)).toContainEqual([null]);
   });
 
+  it('comes back to a new issue that REST lists before GraphQL has it', async () => {
+    const { github, issues, poll } = await issuesBoard();
+    await poll();
+    const issue = issues.file({ labels: ['Ready'] });
+    github.beforeNext('Issues', () => issues.remove(issue));
+    expect((await poll()).issues).toEqual([]);
+    issue.isDeleted = false;
+    expect(idsOf((await poll()).issues)).toEqual([idOf(issue)]);
+  });
+
   it('counts a blocker that the token cannot see, and works on a server that has no dependencies', async () => {
     const modern = await issuesBoard();
     const blocked = modern.issues.file({ blockedBy: [modern.issues.file({ repo: 'acme/secret' })] });
