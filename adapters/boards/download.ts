@@ -1,4 +1,4 @@
-import { messageOf, Outage, Refusal } from '../../core/errors.ts';
+import { Outage, Refusal } from '../../core/errors.ts';
 import { sendWithToken, type TokenSource } from '../credentials/token-source.ts';
 import { readAtMost } from './read-at-most.ts';
 
@@ -11,13 +11,14 @@ export interface UploadHost {
   scheme: 'Bearer ' | '';
   /** What a person can do about a file that the service does not hand over. */
   fix: string;
+  /** Words a request that got no answer. */
+  silence(error: unknown): Outage;
 }
 
 /** Fetches an uploaded file with the board's token. The caller must have checked that `address` is the board's own. */
 export async function download(host: UploadHost, address: string, maxBytes: number): Promise<Uint8Array> {
   const { service } = host;
-  const asOutage = (error: unknown) =>
-    Promise.reject(error instanceof Refusal ? error : new Outage(service, messageOf(error), { cause: error }));
+  const asOutage = (error: unknown) => Promise.reject(error instanceof Refusal ? error : host.silence(error));
   const response = await sendWithToken(host.token, {
     service,
     send(key) {

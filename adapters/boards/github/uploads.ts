@@ -1,4 +1,4 @@
-import { SERVICE } from '../../forges/github/failures.ts';
+import { SERVICE, silence } from '../../forges/github/failures.ts';
 import type { GitHubOptions } from '../../forges/github/github-api.ts';
 import { download } from '../download.ts';
 
@@ -17,6 +17,12 @@ export async function downloadUpload(
 ): Promise<Uint8Array | null> {
   const url = URL.canParse(address) ? new URL(address) : null;
   if (url?.origin !== siteOf(apiUrl) || !UPLOAD_PATH.test(url.pathname)) return null;
-  const host = { service: SERVICE, token, scheme: 'Bearer ', fix: 'Describe the image in a comment.' } as const;
+  const host = {
+    service: SERVICE,
+    token,
+    silence,
+    scheme: 'Bearer ',
+    fix: 'Describe the image in a comment.',
+  } as const;
   return download(host, url.origin + url.pathname, maxBytes);
 }

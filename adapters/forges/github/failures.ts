@@ -1,4 +1,4 @@
-import { Misconfiguration } from '../../../core/errors.ts';
+import { Misconfiguration, messageOf, Outage } from '../../../core/errors.ts';
 
 export { isRejection, Rejection, unlessRejected } from '../common/rejection.ts';
 
@@ -31,6 +31,10 @@ export class Unauthorized extends Misconfiguration {
     super('GitHub does not accept the token. It may have expired.', advice.token);
     this.reason = reason;
   }
+}
+
+export function silence(error: unknown): Outage {
+  return new Outage(SERVICE, messageOf(error) || 'the connection failed', { cause: error });
 }
 
 export function missingRepository(repo: string, advice: Advice): Misconfiguration {

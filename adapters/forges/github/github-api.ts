@@ -1,10 +1,10 @@
 import { GraphqlResponseError } from '@octokit/graphql';
 import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
-import { Misconfiguration, messageOf, Outage } from '../../../core/errors.ts';
+import { Misconfiguration, Outage } from '../../../core/errors.ts';
 import type { RateBudget } from '../../../core/ports/rate-budget.ts';
 import { sendWithToken, type TokenSource } from '../../credentials/token-source.ts';
-import { type Advice, FORGE_ADVICE, missingRepository, Rejection, SERVICE, Unauthorized } from './failures.ts';
+import { type Advice, FORGE_ADVICE, missingRepository, Rejection, SERVICE, silence, Unauthorized } from './failures.ts';
 import { allowanceIn, isLimit, serverTime, waitAfterLimit, waitForAllowance } from './rate-limit.ts';
 
 export interface GitHubOptions {
@@ -148,7 +148,7 @@ function headersFor(token: string, advice: Advice) {
 /** Octokit throws for an error status, and also when there was no reply at all. */
 function replyOfError(error: unknown): Reply {
   if (error instanceof Error && 'response' in error && error.response) return error.response as Reply;
-  throw new Outage(SERVICE, messageOf(error) || 'the connection failed', { cause: error });
+  throw silence(error);
 }
 
 /** All that an error's body says, in one line. */
