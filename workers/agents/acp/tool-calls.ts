@@ -1,6 +1,6 @@
 /** The tool calls that an agent reports over ACP, piece by piece, in Drover's terms. */
 
-import { setTimeout } from 'node:timers/promises';
+import { EventEmitter, once } from 'node:events';
 import { z } from 'zod';
 import type { ToolResult } from '../../../core/run/journal.ts';
 import type { OwnCall, Stage } from '../external/adapter.ts';
@@ -8,7 +8,6 @@ import { OpenCalls } from '../external/open-calls.ts';
 import { SERVER_NAME } from '../external/tool-server.ts';
 
 const REPORT_MS = 5_000;
-const LOOK_MS = 20;
 
 /** By ACP's `kind`. A tool of any other kind keeps its own name, in lower case. */
 const TOOLS = new Map([
@@ -61,6 +60,8 @@ export class ToolCalls {
   readonly #open = new OpenCalls<Update>();
   /** The calls that have begun since the last model call, and not ended. */
   readonly #unreported = new Set<string>();
+  /** Sub-agents call the model side by side, so many may be listening. */
+  readonly #reports = new EventEmitter().setMaxListeners(0);
 
   constructor(stage: Stage) {
     this.#stage = stage;
@@ -71,6 +72,7 @@ export class ToolCalls {
     if (update.status !== 'completed' && update.status !== 'failed') return;
     this.#open.delete(update.toolCallId);
     this.#unreported.delete(update.toolCallId);
+    if (this.#unreported.size === 0) this.#reports.emit('all');
     const call = this.#ownCall(known);
     if (call) await this.#stage.record(call, resultOf(known));
   }
@@ -86,8 +88,13 @@ export class ToolCalls {
    * cost that step too. A call that really goes on, as a sub-agent does, holds up only one model call.
    */
   async awaitReports(): Promise<void> {
-    for (let waited = 0; this.#unreported.size > 0 && waited < REPORT_MS; waited += LOOK_MS) await setTimeout(LOOK_MS);
-    this.#unreported.clear();
+    if (this.#unreported.size === 0) return;
+    const patience = setTimeout(() => {
+      this.#unreported.clear();
+      this.#reports.emit('all');
+    }, REPORT_MS);
+    await once(this.#reports, 'all');
+    clearTimeout(patience);
   }
 
   /** An agent that gives no `name` has it as the first title, and later describes the call there. */
