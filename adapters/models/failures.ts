@@ -1,6 +1,6 @@
 import { APIConnectionError } from 'openai';
 import { messageOf, Outage, Refusal } from '../../core/errors.ts';
-import { BrokenReply, ImagesRefused, type ModelRequest, Overflow } from '../../core/ports/model.ts';
+import { BrokenReply, FilteredReply, ImagesRefused, type ModelRequest, Overflow } from '../../core/ports/model.ts';
 import type { ModelSettings } from '../../core/settings.ts';
 import { type Problem, problemOf } from './problem.ts';
 
@@ -10,6 +10,7 @@ const LONGEST_QUOTE = 500;
 const OVERFLOW =
   /context[_ ](length|window|size|limit)|(prompt|input) (is )?too long|maximum prompt length|token limit|input token count|reduce the length/i;
 const ABOUT_IMAGES = /image|vision|multi-?modal|mmproj/i;
+const FILTER_CODES = ['content_filter', 'bio_policy'];
 
 /**
  * Sorts whatever a call threw by what should happen next. The result has no `cause`, since a provider's error may
@@ -30,6 +31,13 @@ export function toFailure(
   if (!problem) return new BrokenReply(service, `the reply broke off (${quote(rootCause(error))})`);
 
   const said = quote(problem.message);
+  if (problem.cameInStream && FILTER_CODES.includes(problem.code ?? '')) {
+    return new FilteredReply(
+      `The provider's content filter stopped the reply of ${settings.name}.`,
+      'Reword the issue, or comment `@drover model NAME` to switch models.',
+      { output: said },
+    );
+  }
   if (request && mayBeDueToImages(problem, request)) {
     return new ImagesRefused(`${settings.name} refused an image.`, 'Choose a model that takes images.', {
       output: said,

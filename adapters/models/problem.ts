@@ -17,8 +17,13 @@ const STATUS_OF_CODE = new Map([
   ['invalid_prompt', 400],
   ['context_length_exceeded', 400],
   ['content_filter', 400],
+  ['bio_policy', 400],
+  ['data_residency_mismatch', 400],
   ['not_a_stream', 404],
 ]);
+
+/** The Responses API has over a dozen codes for an image that it cannot take, such as `image_too_small`. */
+const IMAGE_CODE = /(^|_)image(_|$)/;
 
 const errorFields = z.object({
   message: z.string().optional().catch(undefined),
@@ -38,14 +43,16 @@ export function problemOf(error: unknown): Problem | null {
   if (!(error instanceof APIError) || error.error === undefined) return null;
   const body: unknown = error.error;
   const { message, code, type, metadata } = errorFields.safeParse(body).data ?? {};
-  const impliedStatus = /^[45]\d\d$/.test(code ?? '')
-    ? Number(code)
-    : (STATUS_OF_CODE.get(code ?? '') ?? STATUS_OF_CODE.get(type ?? ''));
   return {
-    status: error.status ?? impliedStatus ?? null,
+    status: error.status ?? statusOf(code ?? '') ?? STATUS_OF_CODE.get(type ?? '') ?? null,
     code: code ?? type ?? null,
     message: [message ?? (typeof body === 'string' ? body : JSON.stringify(body)), metadata?.raw].join(' ').trim(),
     headers: error.headers,
     cameInStream: error.status === undefined,
   };
+}
+
+function statusOf(code: string): number | undefined {
+  if (/^[45]\d\d$/.test(code)) return Number(code);
+  return IMAGE_CODE.test(code) ? 400 : STATUS_OF_CODE.get(code);
 }

@@ -61,6 +61,14 @@ export interface ModelReply {
 /** The provider accepted a call and then broke off, so it may charge for it. */
 export class BrokenReply extends Outage {}
 
+/** The provider wrote a reply and then withheld it, so it may charge for it. */
+export class FilteredReply extends Refusal {}
+
+/** Whether a call that failed with this error must be counted as paid for. */
+export function mayBeCharged(error: unknown): boolean {
+  return error instanceof BrokenReply || error instanceof FilteredReply;
+}
+
 /** The request is more than the model can take at once. A shorter one may pass. */
 export class Overflow extends Refusal {}
 

@@ -1,5 +1,5 @@
 import type { MeteredCall } from '../../core/ports/agent.ts';
-import { BrokenReply, type ModelReply } from '../../core/ports/model.ts';
+import { type ModelReply, mayBeCharged } from '../../core/ports/model.ts';
 import {
   dayOf,
   fitCall,
@@ -54,7 +54,7 @@ export async function meteredCall(
     reply = await perform(maxOutputTokens, deadline);
   } catch (error) {
     const mostOutput = Math.min(maxOutputTokens, Math.ceil((clock.awake() - startedAt) * MOST_TOKENS_PER_MS));
-    const likely = error instanceof BrokenReply ? worstCase(inputTokens, mostOutput, model.price) : NO_SPEND;
+    const likely = mayBeCharged(error) ? worstCase(inputTokens, mostOutput, model.price) : NO_SPEND;
     if (!deadline.aborted) await recorder.write({ charge: { day, spend: subtract(likely, reserved) } });
     throw error;
   }

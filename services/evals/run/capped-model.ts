@@ -1,6 +1,6 @@
 import { Refusal } from '../../../core/errors.ts';
 import { type Cap, isWithin } from '../../../core/eval/cap.ts';
-import { BrokenReply, type Model } from '../../../core/ports/model.ts';
+import { type Model, mayBeCharged } from '../../../core/ports/model.ts';
 import { NO_SPEND, type Spend, spendOf, subtract, worstCase } from '../../../core/run/budget.ts';
 import { estimateTokens } from '../../../core/run/tokens.ts';
 
@@ -21,7 +21,7 @@ export function cappedModel(model: Model, cap: Cap, charge: (spend: Spend) => Pr
         cost = reply.usage ? spendOf(reply.usage, model.price) : reserved;
         return reply;
       } catch (error) {
-        if (error instanceof BrokenReply || signal.aborted) cost = reserved;
+        if (mayBeCharged(error) || signal.aborted) cost = reserved;
         throw error;
       } finally {
         await charge(subtract(cost, reserved));

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Misconfiguration, Outage, Refusal } from '../../../core/errors.ts';
-import { BrokenReply, ImagesRefused, Overflow } from '../../../core/ports/model.ts';
+import { BrokenReply, FilteredReply, ImagesRefused, Overflow } from '../../../core/ports/model.ts';
 import { serveScriptedModel } from '../../../services/onboarding/scripted-model/server.ts';
 import {
   answering,
@@ -146,6 +146,8 @@ const failed = (code) => ({ type: 'response.failed', response: { error: { code, 
 
 it.each([
   ['responses', failed('server_error'), BrokenReply],
+  ['responses', failed('bio_policy'), FilteredReply],
+  ['responses', failed('data_residency_mismatch'), Refusal],
   ['responses', failed('rate_limit_exceeded'), Outage],
   ['responses', failed('context_length_exceeded'), Overflow],
   ['responses', { type: 'error', code: null, message: 'It went wrong' }, BrokenReply],
@@ -153,14 +155,23 @@ it.each([
   [
     'responses',
     { type: 'response.incomplete', response: { incomplete_details: { reason: 'content_filter' } } },
-    Refusal,
+    FilteredReply,
   ],
-  ['chat', chunk({}, 'content_filter'), Refusal],
+  ['chat', chunk({}, 'content_filter'), FilteredReply],
   ['chat', chunk({}, 'error'), BrokenReply],
 ])('the %s event %j is sorted by what happens next', async (api, event, kind) => {
   const { complete } = await rawProvider({ api }, streaming(OPENING[api], event));
   expect((await failureOf(complete())).constructor).toBe(kind);
 });
+
+it.each(['invalid_image', 'image_too_small', 'invalid_base64_image', 'unsupported_image_media_type'])(
+  'a response that fails with %s is not tried again as it is',
+  async (code) => {
+    const { complete } = await rawProvider({ api: 'responses' }, streaming(OPENING.responses, failed(code)));
+    const messages = [{ role: 'user', text: 'Look.', images: ['data:image/png;base64,AA=='] }];
+    expect(await failureOf(complete({ messages }))).toBeInstanceOf(ImagesRefused);
+  },
+);
 
 it.each([
   [{ 'retry-after': '7' }, 7_000],
