@@ -8,13 +8,13 @@ import { startWorld } from './support/world.ts';
  * Takes an issue from ready to done, by way of steering, a question, a review, red CI and a conflict. `site` has the
  * verbs of support/sites.ts. Where the forge has CI, it also has `failCi(sha, { name, error })`.
  */
-export async function wholeStory(site, sandbox) {
+export async function wholeStory(site, sandbox, settings = {}) {
   const firstStep = held(write('greeting.txt', 'Hello\n'));
   const world = await startWorld({
     site,
     repository: createRepository({ 'greeting.txt': 'TBD\n', 'README.md': '# App\n' }),
     repo: { checks: ['grep -q Hello greeting.txt'] },
-    settings: { sandbox: { kind: sandbox } },
+    settings: { sandbox: { kind: sandbox }, ...settings },
     script: [firstStep, ask('Whom shall it greet?')],
   });
   const { model, repository } = world;
