@@ -2,15 +2,15 @@ import type { Agent } from '../../core/ports/agent.ts';
 import { entriesOf } from '../../core/run/journal.ts';
 import type { Outcome } from '../../core/run/outcome.ts';
 import { modelOf } from '../../core/run/spec.ts';
-import { withBase } from './base.ts';
-import { deliver } from './deliver.ts';
-import { runClosingHooks } from './environment.ts';
+import { deliver } from './deliver/deliver.ts';
+import { verify } from './deliver/verify.ts';
 import { grade } from './grade.ts';
-import { type Bench, learnSetupHosts, prepare } from './prepare.ts';
+import { withBase } from './prepare/base.ts';
+import { runClosingHooks } from './prepare/environment.ts';
+import { type Bench, learnSetupHosts, prepare } from './prepare/prepare.ts';
+import { fetchSource, repositoryFacts } from './prepare/source.ts';
 import { failingAs, type Run } from './run.ts';
-import { Session } from './session.ts';
-import { fetchSource, repositoryFacts } from './source.ts';
-import { verify } from './verify.ts';
+import { Session } from './work/session.ts';
 
 /** Takes a run from wherever its journal stands to its outcome: prepare, work, verify, deliver. */
 export async function carryOut(run: Run): Promise<Outcome> {

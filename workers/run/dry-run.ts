@@ -7,13 +7,13 @@ import { entriesOf } from '../../core/run/journal.ts';
 import { bareSpec } from '../../core/run/spec.ts';
 import type { RepoSettings, Settings } from '../../core/settings.ts';
 import { countTools } from '../agents/tools/mcp/count-tools.ts';
-import { withBase } from './base.ts';
-import { withSandbox } from './environment.ts';
-import { prepare } from './prepare.ts';
+import { verify } from './deliver/verify.ts';
+import { withBase } from './prepare/base.ts';
+import { withSandbox } from './prepare/environment.ts';
+import { prepare } from './prepare/prepare.ts';
+import { fetchSource, type Source } from './prepare/source.ts';
 import type { Equipment, Run } from './run.ts';
-import { fetchSource, type Source } from './source.ts';
 import { UnstoredRun } from './unstored.ts';
-import { verify } from './verify.ts';
 
 /** It takes the steps of `carryOut`, so it also leaves the cached environment that runs start from. */
 export function openDryRun(equipment: Equipment, settings: Settings, repo: RepoSettings, log: Log): DryRun {

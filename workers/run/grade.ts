@@ -4,13 +4,13 @@ import { Refusal } from '../../core/errors.ts';
 import type { Mirror } from '../../core/ports/git.ts';
 import type { Outcome } from '../../core/run/outcome.ts';
 import { GRADED_FILES, type Grading, plainFile } from '../../core/run/replay.ts';
-import { cautionsAbout } from './cautions.ts';
+import { cautionsAbout } from './deliver/cautions.ts';
+import { verify } from './deliver/verify.ts';
 import { despiteOutages } from './outages.ts';
-import { fetchParts } from './parts.ts';
-import { learnSetupHosts } from './prepare.ts';
+import { fetchParts } from './prepare/parts.ts';
+import { learnSetupHosts } from './prepare/prepare.ts';
+import type { Source } from './prepare/source.ts';
 import { failingAs, type Run } from './run.ts';
-import type { Source } from './source.ts';
-import { verify } from './verify.ts';
 
 export async function grade(run: Run, source: Source, { checks, files, patch }: Grading): Promise<Outcome> {
   const { spec } = run;

@@ -4,7 +4,7 @@ import { RedisLeases } from '../../../adapters/redis/leases.ts';
 import { RedisRunStore } from '../../../adapters/redis/run-store.ts';
 import { builtInAgent } from '../../../workers/agents/builtin/agent.ts';
 import { Recorder } from '../../../workers/run/recorder.ts';
-import { Session } from '../../../workers/run/session.ts';
+import { Session } from '../../../workers/run/work/session.ts';
 import { PRICE } from '../../adapters/models/providers.ts';
 import { startModel } from '../../e2e/support/model.ts';
 import { startRedis } from '../../support/redis.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { checkInputs, manifestCautions, scriptsRunBy } from '../../../core/run/check-inputs.ts';
 import { weakenedTests } from '../../../core/run/test-changes.ts';
-import { cautionsAbout } from '../../../workers/run/cautions.ts';
+import { cautionsAbout } from '../../../workers/run/deliver/cautions.ts';
 import { createRepository } from '../../support/repository.ts';
 import { BRANCH, sourceOf } from './clones.ts';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { clone } from '../../../workers/run/sandbox-git.ts';
+import { clone } from '../../../workers/run/workspace/sandbox-git.ts';
 import { collect } from '../../adapters/git/fixtures.ts';
 import { createRepository, git } from '../../support/repository.ts';
 import { scratchDir } from '../../support/scratch.ts';

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { clone } from '../../../workers/run/sandbox-git.ts';
-import { Workspace } from '../../../workers/run/workspace.ts';
+import { clone } from '../../../workers/run/workspace/sandbox-git.ts';
+import { Workspace } from '../../../workers/run/workspace/workspace.ts';
 import { mirrorOf } from '../../adapters/git/fixtures.ts';
 import { openSandbox, run } from '../sandbox/harness.ts';
 

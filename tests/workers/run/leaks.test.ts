@@ -1,8 +1,8 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { expect, it } from 'vitest';
 import { redactor } from '../../../support/redact.ts';
-import { leaksInFiles, leaksInNames } from '../../../workers/run/leaks.ts';
-import { holdsKnownSecret } from '../../../workers/run/secret-scan.ts';
+import { leaksInFiles, leaksInNames } from '../../../workers/run/deliver/leaks.ts';
+import { holdsKnownSecret } from '../../../workers/run/deliver/secret-scan.ts';
 import { LFS_ATTRIBUTES, pointerTo } from '../../adapters/git/git-host.ts';
 import { createRepository } from '../../support/repository.ts';
 import { BRANCH, sourceOf } from './clones.ts';

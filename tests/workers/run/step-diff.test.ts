@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { redactor } from '../../../support/redact.ts';
-import { stepDiff } from '../../../workers/run/step-diff.ts';
+import { stepDiff } from '../../../workers/run/workspace/step-diff.ts';
 import { createRepository } from '../../support/repository.ts';
 import { startWork } from './clones.ts';
 

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
-import { candidateOf } from '../../../workers/run/candidate.ts';
-import { fetchParts } from '../../../workers/run/parts.ts';
-import { clone } from '../../../workers/run/sandbox-git.ts';
+import { candidateOf } from '../../../workers/run/deliver/candidate.ts';
+import { fetchParts } from '../../../workers/run/prepare/parts.ts';
+import { clone } from '../../../workers/run/workspace/sandbox-git.ts';
 import { cloneOf, collect, failureOf, setUserSettings } from '../../adapters/git/fixtures.ts';
 import { LFS_ATTRIBUTES, pointerTo, serveGitHost, setSubmodule, storeInLfs } from '../../adapters/git/git-host.ts';
 import { LOGIN } from '../../adapters/git/http-remote.ts';

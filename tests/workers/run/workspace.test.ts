@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { candidateOf } from '../../../workers/run/candidate.ts';
-import { BROKEN_REPOSITORY } from '../../../workers/run/git-scripts.ts';
+import { candidateOf } from '../../../workers/run/deliver/candidate.ts';
+import { BROKEN_REPOSITORY } from '../../../workers/run/workspace/git-scripts.ts';
 import { createRepository, git } from '../../support/repository.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { createSandboxes } from '../sandbox/harness.ts';

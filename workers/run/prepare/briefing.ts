@@ -1,10 +1,16 @@
 /** What the agent is told when a sandbox is ready for it. */
 
-import { entriesOf, isStep, type JournalEntry, type JournalEvent, standingConclusion } from '../../core/run/journal.ts';
-import { clip } from '../../core/text/markdown.ts';
-import type { Run } from './run.ts';
+import {
+  entriesOf,
+  isStep,
+  type JournalEntry,
+  type JournalEvent,
+  standingConclusion,
+} from '../../../core/run/journal.ts';
+import { clip } from '../../../core/text/markdown.ts';
+import type { Run } from '../run.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { Source } from './source.ts';
-import type { Workspace } from './workspace.ts';
 
 const STRAYS_LENGTH = 2_000;
 

@@ -1,7 +1,7 @@
-import { type FileChange, type LfsFile, SUBMODULE_MODE } from '../../core/ports/git.ts';
-import { ownChangesInMerge } from '../../core/run/policy.ts';
-import type { Bench } from './prepare.ts';
-import type { Source } from './source.ts';
+import { type FileChange, type LfsFile, SUBMODULE_MODE } from '../../../core/ports/git.ts';
+import { ownChangesInMerge } from '../../../core/run/policy.ts';
+import type { Bench } from '../prepare/prepare.ts';
+import type { Source } from '../prepare/source.ts';
 
 /** The one commit that the workspace would become. All of it is read from the mirror, not from the sandbox. */
 export interface Candidate {

@@ -1,11 +1,11 @@
 /** Only a submodule's commit is saved and delivered, never a change to the files inside it. */
 
-import { SUBMODULE_MODE } from '../../core/ports/git.ts';
-import type { Sandbox } from '../../core/ports/sandbox.ts';
+import { SUBMODULE_MODE } from '../../../core/ports/git.ts';
+import type { Sandbox } from '../../../core/ports/sandbox.ts';
+import { fetchParts } from '../prepare/parts.ts';
+import type { Source } from '../prepare/source.ts';
 import { ENTER_SUBMODULE, IGNORE, RESET_SUBMODULE, UNSTAGED } from './git-scripts.ts';
-import { fetchParts } from './parts.ts';
 import { ignorePatterns, pathsIn, runGit } from './sandbox-git.ts';
-import type { Source } from './source.ts';
 
 export const UNDELIVERABLE_EDITS = {
   message: 'Changes inside a submodule cannot be saved or delivered.',

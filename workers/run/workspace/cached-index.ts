@@ -4,8 +4,8 @@
  * Where an engine makes them differ, git reads the files as it would have.
  */
 
-import type { Sandbox } from '../../core/ports/sandbox.ts';
-import { Recent } from '../../support/recent.ts';
+import type { Sandbox } from '../../../core/ports/sandbox.ts';
+import { Recent } from '../../../support/recent.ts';
 import { REFRESH_INDEX, WRITE_INDEX } from './clone-scripts.ts';
 import { runGit, TooLarge } from './sandbox-git.ts';
 

@@ -1,7 +1,7 @@
 /** Looks for secrets in text that is about to be published. */
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Redact } from '../../support/redact.ts';
+import type { Redact } from '../../../support/redact.ts';
 
 /** Something shaped like a well-known kind of key. `text` is the secret itself, and must never be shown or stored. */
 export interface Lookalike {

@@ -1,19 +1,19 @@
 /** A sandbox at the head of the base branch, where only the operator's own commands have run. */
 
-import { messageOf } from '../../core/errors.ts';
-import type { AgentProgram } from '../../core/ports/agent.ts';
-import { type Sandbox, SandboxLost } from '../../core/ports/sandbox.ts';
-import type { CacheableSandbox, Environment } from '../../core/ports/sandboxes.ts';
-import type { Failure } from '../../core/run/outcome.ts';
-import { shortSha } from '../../core/text/format.ts';
-import { refreshIndex } from './cached-index.ts';
+import { messageOf } from '../../../core/errors.ts';
+import type { AgentProgram } from '../../../core/ports/agent.ts';
+import { type Sandbox, SandboxLost } from '../../../core/ports/sandbox.ts';
+import type { CacheableSandbox, Environment } from '../../../core/ports/sandboxes.ts';
+import type { Failure } from '../../../core/run/outcome.ts';
+import { shortSha } from '../../../core/text/format.ts';
+import { setupNetwork } from '../network.ts';
+import { type Run, RunFailure } from '../run.ts';
+import { refreshIndex } from '../workspace/cached-index.ts';
+import { clone } from '../workspace/sandbox-git.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { commandsAfterCreate, type OperatorCommand, runOrFail, setupCommand, withSandbox } from './environment.ts';
 import { fromScratch, type Start, startForBase } from './environment-cache.ts';
-import { setupNetwork } from './network.ts';
-import { type Run, RunFailure } from './run.ts';
-import { clone } from './sandbox-git.ts';
 import type { Source } from './source.ts';
-import { Workspace } from './workspace.ts';
 
 /** More than the agent is ever shown. */
 const STRAYS_KEPT = 100;

@@ -1,15 +1,15 @@
 /** The reasons for which finished work goes back to the agent. */
 
-import { Refusal } from '../../core/errors.ts';
-import { SUBMODULE_MODE } from '../../core/ports/git.ts';
-import type { EntryOf } from '../../core/run/journal.ts';
-import { clip, codeBlock } from '../../core/text/markdown.ts';
+import { Refusal } from '../../../core/errors.ts';
+import { SUBMODULE_MODE } from '../../../core/ports/git.ts';
+import type { EntryOf } from '../../../core/run/journal.ts';
+import { clip, codeBlock } from '../../../core/text/markdown.ts';
+import { despiteOutages } from '../outages.ts';
+import { fetchParts } from '../prepare/parts.ts';
+import type { Bench } from '../prepare/prepare.ts';
+import type { Run } from '../run.ts';
+import { UNDELIVERABLE_EDITS } from '../workspace/submodule-edits.ts';
 import type { Candidate } from './candidate.ts';
-import { despiteOutages } from './outages.ts';
-import { fetchParts } from './parts.ts';
-import type { Bench } from './prepare.ts';
-import type { Run } from './run.ts';
-import { UNDELIVERABLE_EDITS } from './submodule-edits.ts';
 import type { CheckRecord } from './verify.ts';
 
 export type Objection = EntryOf<'rejected'>['data'];

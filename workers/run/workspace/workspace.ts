@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { LfsFile } from '../../core/ports/git.ts';
-import { type Sandbox, SandboxLost } from '../../core/ports/sandbox.ts';
-import type { RunWrite } from '../../core/ports/store.ts';
-import type { Checkpoint } from '../../core/run/journal.ts';
+import type { LfsFile } from '../../../core/ports/git.ts';
+import { type Sandbox, SandboxLost } from '../../../core/ports/sandbox.ts';
+import type { RunWrite } from '../../../core/ports/store.ts';
+import type { Checkpoint } from '../../../core/run/journal.ts';
+import type { Source } from '../prepare/source.ts';
 import * as scripts from './git-scripts.ts';
 import { PRINT_OBJECT, RESTORE_NEW_OBJECTS } from './lfs-scripts.ts';
 import { ignorePatterns, MAX_PACK_BYTES, pathsIn, runGit, supply, TooLarge } from './sandbox-git.ts';
-import type { Source } from './source.ts';
 import { DIFF_BYTES } from './step-diff.ts';
 import { disownInSubmodules, editedSubmodules } from './submodule-edits.ts';
 

@@ -1,9 +1,9 @@
-import type { Command, Sandbox } from '../../core/ports/sandbox.ts';
-import { textOf } from '../sandbox/shell.ts';
+import type { Command, Sandbox } from '../../../core/ports/sandbox.ts';
+import { textOf } from '../../sandbox/shell.ts';
+import { fetchParts, type Part } from '../prepare/parts.ts';
+import type { Source } from '../prepare/source.ts';
 import * as scripts from './clone-scripts.ts';
 import { CLEAN_FILTER, LACKING_OBJECTS, SMUDGE_FILTER, STORE_OBJECT } from './lfs-scripts.ts';
-import { fetchParts, type Part } from './parts.ts';
-import type { Source } from './source.ts';
 
 const TIMEOUT_MS = 15 * 60_000;
 

@@ -1,9 +1,15 @@
-import { type Content, type FileChange, type Mirror, SUBMODULE_MODE } from '../../core/ports/git.ts';
-import { checkCommands, checkInputs, isManifest, manifestCautions, scriptsRunBy } from '../../core/run/check-inputs.ts';
-import type { Caution, Delivery } from '../../core/run/outcome.ts';
-import type { RunSpec } from '../../core/run/spec.ts';
-import { mayHoldTests, type TextChange, weakenedTests } from '../../core/run/test-changes.ts';
-import type { Source } from './source.ts';
+import { type Content, type FileChange, type Mirror, SUBMODULE_MODE } from '../../../core/ports/git.ts';
+import {
+  checkCommands,
+  checkInputs,
+  isManifest,
+  manifestCautions,
+  scriptsRunBy,
+} from '../../../core/run/check-inputs.ts';
+import type { Caution, Delivery } from '../../../core/run/outcome.ts';
+import type { RunSpec } from '../../../core/run/spec.ts';
+import { mayHoldTests, type TextChange, weakenedTests } from '../../../core/run/test-changes.ts';
+import type { Source } from '../prepare/source.ts';
 
 const LARGEST_READ = 2 ** 20;
 const KEPT_OF_A_KIND = 10;

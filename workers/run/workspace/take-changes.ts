@@ -1,9 +1,9 @@
-import { SandboxLost } from '../../core/ports/sandbox.ts';
-import type { RunWrite } from '../../core/ports/store.ts';
-import type { ToolResult } from '../../core/run/journal.ts';
-import type { RunSpec } from '../../core/run/spec.ts';
-import { clip } from '../../core/text/markdown.ts';
-import { isDiskFull } from '../../support/disk.ts';
+import { SandboxLost } from '../../../core/ports/sandbox.ts';
+import type { RunWrite } from '../../../core/ports/store.ts';
+import type { ToolResult } from '../../../core/run/journal.ts';
+import type { RunSpec } from '../../../core/run/spec.ts';
+import { clip } from '../../../core/text/markdown.ts';
+import { isDiskFull } from '../../../support/disk.ts';
 import { BROKEN_REPOSITORY } from './git-scripts.ts';
 import { GitScriptError } from './sandbox-git.ts';
 import { UNDELIVERABLE_EDITS } from './submodule-edits.ts';

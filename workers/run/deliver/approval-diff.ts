@@ -1,7 +1,7 @@
-import type { Mirror } from '../../core/ports/git.ts';
-import type { ApprovalRequest } from '../../core/run/outcome.ts';
-import { plural } from '../../core/text/format.ts';
-import { wholeLines } from '../../core/text/whole-lines.ts';
+import type { Mirror } from '../../../core/ports/git.ts';
+import type { ApprovalRequest } from '../../../core/run/outcome.ts';
+import { plural } from '../../../core/text/format.ts';
+import { wholeLines } from '../../../core/text/whole-lines.ts';
 import type { Candidate } from './candidate.ts';
 
 const SHOWN_CHARACTERS = 20_000;

@@ -1,9 +1,9 @@
 /** Holds all workers together to a model's `max_concurrent_calls`. */
 
-import type { MeteredCall } from '../../core/ports/agent.ts';
-import { pause } from '../../support/backoff.ts';
-import { takeAny } from './leases.ts';
-import type { Run } from './run.ts';
+import type { MeteredCall } from '../../../core/ports/agent.ts';
+import { pause } from '../../../support/backoff.ts';
+import { takeAny } from '../leases.ts';
+import type { Run } from '../run.ts';
 
 const LOOK_AGAIN_MS = 100;
 /** Shorter waits come and go too fast to be worth an edit of the status comment. */

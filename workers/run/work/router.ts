@@ -1,10 +1,10 @@
-import { Outage } from '../../core/errors.ts';
-import type { Model } from '../../core/ports/model.ts';
-import type { Route } from '../../core/run/journal.ts';
-import { routesFor } from '../../core/run/routing.ts';
-import { modelOf } from '../../core/run/spec.ts';
-import { despiteOutages } from './outages.ts';
-import type { Run } from './run.ts';
+import { Outage } from '../../../core/errors.ts';
+import type { Model } from '../../../core/ports/model.ts';
+import type { Route } from '../../../core/run/journal.ts';
+import { routesFor } from '../../../core/run/routing.ts';
+import { modelOf } from '../../../core/run/spec.ts';
+import { despiteOutages } from '../outages.ts';
+import type { Run } from '../run.ts';
 
 /** How long a provider that failed is passed over. It doubles, since each look at a silent one takes minutes. */
 const FIRST_REST_MS = 30_000;

@@ -1,13 +1,13 @@
 /** Which cached environment a sandbox starts from, and whose turn it is to make one. */
 
-import { type FileChange, SUBMODULE_MODE } from '../../core/ports/git.ts';
-import type { CachedEnvironment, EnvironmentCache } from '../../core/ports/sandboxes.ts';
-import { matcher } from '../../core/run/globs.ts';
-import { pause } from '../../support/backoff.ts';
-import { digest } from '../../support/digest.ts';
+import { type FileChange, SUBMODULE_MODE } from '../../../core/ports/git.ts';
+import type { CachedEnvironment, EnvironmentCache } from '../../../core/ports/sandboxes.ts';
+import { matcher } from '../../../core/run/globs.ts';
+import { pause } from '../../../support/backoff.ts';
+import { digest } from '../../../support/digest.ts';
+import { takeAny } from '../leases.ts';
+import type { Run } from '../run.ts';
 import { askSandboxes } from './environment.ts';
-import { takeAny } from './leases.ts';
-import type { Run } from './run.ts';
 import type { Source } from './source.ts';
 
 /** Each layer keeps on disk what the next replaces. */

@@ -1,6 +1,6 @@
-import type { StepDiff } from '../../core/run/journal.ts';
-import { wholeLines } from '../../core/text/whole-lines.ts';
-import type { Redact } from '../../support/redact.ts';
+import type { StepDiff } from '../../../core/run/journal.ts';
+import { wholeLines } from '../../../core/text/whole-lines.ts';
+import type { Redact } from '../../../support/redact.ts';
 
 const KEPT_CHARACTERS = 24_000;
 

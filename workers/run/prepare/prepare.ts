@@ -1,15 +1,15 @@
-import type { RepositoryFacts } from '../../core/ports/agent.ts';
-import type { Sandbox } from '../../core/ports/sandbox.ts';
-import { entriesOf, type JournalEvent } from '../../core/run/journal.ts';
+import type { RepositoryFacts } from '../../../core/ports/agent.ts';
+import type { Sandbox } from '../../../core/ports/sandbox.ts';
+import { entriesOf, type JournalEvent } from '../../../core/run/journal.ts';
+import { agentNetwork } from '../network.ts';
+import type { Run } from '../run.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { type Base, withBase } from './base.ts';
 import { aside, LOST_WORK, openingWords, warningOfStrays } from './briefing.ts';
 import { catchUp, mergeBase } from './catch-up.ts';
 import { commandsAfterCreate, commandsBeforeRun, runCommand, runOrFail, setupCommand } from './environment.ts';
 import { setupInputs } from './environment-cache.ts';
-import { agentNetwork } from './network.ts';
-import type { Run } from './run.ts';
 import type { Source } from './source.ts';
-import { Workspace } from './workspace.ts';
 
 /** What the agent works at, and delivery takes from. */
 export interface Bench {

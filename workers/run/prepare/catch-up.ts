@@ -1,10 +1,10 @@
 /** Brings what others have pushed into the workspace, and tells the agent. Both are safe to repeat. */
 
-import type { JournalEvent } from '../../core/run/journal.ts';
+import type { JournalEvent } from '../../../core/run/journal.ts';
+import type { Run } from '../run.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { aside } from './briefing.ts';
-import type { Run } from './run.ts';
 import type { Source } from './source.ts';
-import type { Workspace } from './workspace.ts';
 
 function askToResolve(situation: string, conflicts: readonly string[]): JournalEvent {
   const files = conflicts.map((path) => `- ${path}`).join('\n');

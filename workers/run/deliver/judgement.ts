@@ -1,17 +1,17 @@
 /** Holds the commit that would be pushed to the operator's rules and Drover's own, and records how each applied. */
 
 import { isDeepStrictEqual } from 'node:util';
-import { LINK_MODE, type Mirror } from '../../core/ports/git.ts';
-import { oversize } from '../../core/run/change-size.ts';
-import { entriesOf } from '../../core/run/journal.ts';
-import type { Links } from '../../core/run/links.ts';
-import type { Ruling } from '../../core/run/permissions.ts';
-import { type Judgement, judge } from '../../core/run/policy.ts';
-import { clip } from '../../core/text/markdown.ts';
+import { LINK_MODE, type Mirror } from '../../../core/ports/git.ts';
+import { oversize } from '../../../core/run/change-size.ts';
+import { entriesOf } from '../../../core/run/journal.ts';
+import type { Links } from '../../../core/run/links.ts';
+import type { Ruling } from '../../../core/run/permissions.ts';
+import { type Judgement, judge } from '../../../core/run/policy.ts';
+import { clip } from '../../../core/text/markdown.ts';
+import type { Run } from '../run.ts';
 import { type Candidate, newContentIn } from './candidate.ts';
 import { leaksInFiles, leaksInNames } from './leaks.ts';
 import { type Objection, objection } from './objections.ts';
-import type { Run } from './run.ts';
 
 const RECORDED_SUBJECT = 200;
 /** No file system takes a longer target. */

@@ -1,5 +1,5 @@
-import type { AgentSession, Halt, MeteredCall, Permit, RoutedCall } from '../../core/ports/agent.ts';
-import type { Model, ToolCall } from '../../core/ports/model.ts';
+import type { AgentSession, Halt, MeteredCall, Permit, RoutedCall } from '../../../core/ports/agent.ts';
+import type { Model, ToolCall } from '../../../core/ports/model.ts';
 import {
   type AgentEvent,
   isStep,
@@ -8,18 +8,18 @@ import {
   type Route,
   SUMMARY_THREAD,
   type ToolResult,
-} from '../../core/run/journal.ts';
-import { failed } from '../../core/run/outcome.ts';
-import type { Action } from '../../core/run/permissions.ts';
-import { switchTo } from '../../core/run/routing.ts';
-import type { SecretRef } from '../../core/settings.ts';
-import { plural } from '../../core/text/format.ts';
+} from '../../../core/run/journal.ts';
+import { failed } from '../../../core/run/outcome.ts';
+import type { Action } from '../../../core/run/permissions.ts';
+import { switchTo } from '../../../core/run/routing.ts';
+import type { SecretRef } from '../../../core/settings.ts';
+import { plural } from '../../../core/text/format.ts';
+import { despiteOutages } from '../outages.ts';
+import type { Bench } from '../prepare/prepare.ts';
+import { failingAs, type Run } from '../run.ts';
 import { meteredCall, type Recording } from './metered-call.ts';
-import { despiteOutages } from './outages.ts';
 import { approvedAction, permit } from './permits.ts';
-import type { Bench } from './prepare.ts';
 import { Router } from './router.ts';
-import { failingAs, type Run } from './run.ts';
 import { inSlot } from './slots.ts';
 import { ToolSteps } from './tool-steps.ts';
 

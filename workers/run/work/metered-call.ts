@@ -1,5 +1,5 @@
-import type { MeteredCall } from '../../core/ports/agent.ts';
-import { type ModelReply, mayBeCharged } from '../../core/ports/model.ts';
+import type { MeteredCall } from '../../../core/ports/agent.ts';
+import { type ModelReply, mayBeCharged } from '../../../core/ports/model.ts';
 import {
   dayOf,
   fitCall,
@@ -9,10 +9,10 @@ import {
   spendOf,
   subtract,
   worstCase,
-} from '../../core/run/budget.ts';
-import type { EntryOf, JournalEvent } from '../../core/run/journal.ts';
-import { estimateTokens } from '../../core/run/tokens.ts';
-import type { Run } from './run.ts';
+} from '../../../core/run/budget.ts';
+import type { EntryOf, JournalEvent } from '../../../core/run/journal.ts';
+import { estimateTokens } from '../../../core/run/tokens.ts';
+import type { Run } from '../run.ts';
 
 /** What a reply that broke off is taken to have produced. Few providers write this fast. */
 const MOST_TOKENS_PER_MS = 0.5;

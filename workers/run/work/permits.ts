@@ -1,12 +1,19 @@
 /** Holds an agent's actions to `permissions.tools` and `permissions.commands`, and keeps count of approvals. */
 
-import type { Permit } from '../../core/ports/agent.ts';
-import { entriesOf, type JournalEntry } from '../../core/run/journal.ts';
-import type { ApprovalRequest } from '../../core/run/outcome.ts';
-import { type Action, isForAction, type Match, type Ruling, requestFor, rulesFor } from '../../core/run/permissions.ts';
-import { count } from '../../core/text/format.ts';
-import { clip } from '../../core/text/markdown.ts';
-import type { Run } from './run.ts';
+import type { Permit } from '../../../core/ports/agent.ts';
+import { entriesOf, type JournalEntry } from '../../../core/run/journal.ts';
+import type { ApprovalRequest } from '../../../core/run/outcome.ts';
+import {
+  type Action,
+  isForAction,
+  type Match,
+  type Ruling,
+  requestFor,
+  rulesFor,
+} from '../../../core/run/permissions.ts';
+import { count } from '../../../core/text/format.ts';
+import { clip } from '../../../core/text/markdown.ts';
+import type { Run } from '../run.ts';
 
 /** A person approves only what the issue shows in full. */
 const LONGEST_REQUEST = 10_000;

@@ -1,16 +1,16 @@
-import type { Sandbox } from '../../core/ports/sandbox.ts';
-import { type EntryOf, entriesOf } from '../../core/run/journal.ts';
-import type { CheckResult, Evidence } from '../../core/run/outcome.ts';
-import type { Check } from '../../core/settings.ts';
-import { duration, shortSha } from '../../core/text/format.ts';
-import { cloneOnto } from './base.ts';
-import { commandsAfterCreate, runCommand, setupCommand, withSandbox } from './environment.ts';
-import { fromScratch, type Start, startFor } from './environment-cache.ts';
-import { MARK, ROLL_BACK } from './git-scripts.ts';
-import { agentNetwork } from './network.ts';
-import type { Run } from './run.ts';
-import { GitScriptError, runGit } from './sandbox-git.ts';
-import type { Source } from './source.ts';
+import type { Sandbox } from '../../../core/ports/sandbox.ts';
+import { type EntryOf, entriesOf } from '../../../core/run/journal.ts';
+import type { CheckResult, Evidence } from '../../../core/run/outcome.ts';
+import type { Check } from '../../../core/settings.ts';
+import { duration, shortSha } from '../../../core/text/format.ts';
+import { agentNetwork } from '../network.ts';
+import { cloneOnto } from '../prepare/base.ts';
+import { commandsAfterCreate, runCommand, setupCommand, withSandbox } from '../prepare/environment.ts';
+import { fromScratch, type Start, startFor } from '../prepare/environment-cache.ts';
+import type { Source } from '../prepare/source.ts';
+import type { Run } from '../run.ts';
+import { MARK, ROLL_BACK } from '../workspace/git-scripts.ts';
+import { GitScriptError, runGit } from '../workspace/sandbox-git.ts';
 
 export type CheckRecord = EntryOf<'check'>['data'];
 

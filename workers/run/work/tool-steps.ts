@@ -1,14 +1,14 @@
-import type { ToolCall } from '../../core/ports/model.ts';
-import { SandboxLost } from '../../core/ports/sandbox.ts';
-import { callText } from '../../core/run/action.ts';
-import { isStep, type JournalEntry, type JournalEvent, type ToolResult } from '../../core/run/journal.ts';
-import { UNKNOWN_OUTCOME } from '../../core/text/notes.ts';
-import { shortLine } from '../../core/text/table.ts';
-import { takeNetworkUse } from './network.ts';
-import type { Run } from './run.ts';
-import { stepDiff } from './step-diff.ts';
-import { type Taken, takeChanges } from './take-changes.ts';
-import type { Workspace } from './workspace.ts';
+import type { ToolCall } from '../../../core/ports/model.ts';
+import { SandboxLost } from '../../../core/ports/sandbox.ts';
+import { callText } from '../../../core/run/action.ts';
+import { isStep, type JournalEntry, type JournalEvent, type ToolResult } from '../../../core/run/journal.ts';
+import { UNKNOWN_OUTCOME } from '../../../core/text/notes.ts';
+import { shortLine } from '../../../core/text/table.ts';
+import { takeNetworkUse } from '../network.ts';
+import type { Run } from '../run.ts';
+import { stepDiff } from '../workspace/step-diff.ts';
+import { type Taken, takeChanges } from '../workspace/take-changes.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 const LOGGED_LENGTH = 160;
 

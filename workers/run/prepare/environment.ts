@@ -1,13 +1,13 @@
 /** Sandboxes, and the operator's own commands in them. */
 
-import type { Sandbox } from '../../core/ports/sandbox.ts';
-import type { CacheableSandbox, SandboxRequest } from '../../core/ports/sandboxes.ts';
-import type { FailureCode } from '../../core/run/outcome.ts';
-import { withSecrets } from '../sandbox/environment.ts';
-import { runShell, type ShellResult } from '../sandbox/shell.ts';
-import { type NetworkUser, takeNetworkUse } from './network.ts';
-import { despiteOutages } from './outages.ts';
-import { failingAs, type Run, RunFailure } from './run.ts';
+import type { Sandbox } from '../../../core/ports/sandbox.ts';
+import type { CacheableSandbox, SandboxRequest } from '../../../core/ports/sandboxes.ts';
+import type { FailureCode } from '../../../core/run/outcome.ts';
+import { withSecrets } from '../../sandbox/environment.ts';
+import { runShell, type ShellResult } from '../../sandbox/shell.ts';
+import { type NetworkUser, takeNetworkUse } from '../network.ts';
+import { despiteOutages } from '../outages.ts';
+import { failingAs, type Run, RunFailure } from '../run.ts';
 import type { Source } from './source.ts';
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;

@@ -1,12 +1,12 @@
-import { Refusal } from '../../core/errors.ts';
-import type { RepositoryFacts } from '../../core/ports/agent.ts';
-import type { Mirror } from '../../core/ports/git.ts';
-import { entriesOf } from '../../core/run/journal.ts';
-import { plainFile, type Replay } from '../../core/run/replay.ts';
-import type { RunSpec } from '../../core/run/spec.ts';
-import { despiteOutages } from './outages.ts';
+import { Refusal } from '../../../core/errors.ts';
+import type { RepositoryFacts } from '../../../core/ports/agent.ts';
+import type { Mirror } from '../../../core/ports/git.ts';
+import { entriesOf } from '../../../core/run/journal.ts';
+import { plainFile, type Replay } from '../../../core/run/replay.ts';
+import type { RunSpec } from '../../../core/run/spec.ts';
+import { despiteOutages } from '../outages.ts';
+import { failingAs, type Run } from '../run.ts';
 import { fetchParts } from './parts.ts';
-import { failingAs, type Run } from './run.ts';
 
 const SUBJECTS_SHOWN = 15;
 const TEMPLATE_FOLDERS = ['.github', '.gitea', '', 'docs'];

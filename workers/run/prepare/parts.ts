@@ -1,7 +1,7 @@
 /** What a whole clone holds beyond the repository's own objects: submodules, and the content of LFS files. */
 
-import { Refusal } from '../../core/errors.ts';
-import { type LfsFile, type Mirror, SUBMODULE_MODE, type Submodule, type TreeEntry } from '../../core/ports/git.ts';
+import { Refusal } from '../../../core/errors.ts';
+import { type LfsFile, type Mirror, SUBMODULE_MODE, type Submodule, type TreeEntry } from '../../../core/ports/git.ts';
 import type { Source } from './source.ts';
 
 /** The repository itself or one of its submodules, at one commit. */

@@ -2,9 +2,9 @@
 
 import { posix } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import type { FileChange, Mirror } from '../../core/ports/git.ts';
-import type { Suspect } from '../../core/run/policy.ts';
-import type { Redact } from '../../support/redact.ts';
+import type { FileChange, Mirror } from '../../../core/ports/git.ts';
+import type { Suspect } from '../../../core/run/policy.ts';
+import type { Redact } from '../../../support/redact.ts';
 import { type Candidate, newContentIn } from './candidate.ts';
 import { holdsKnownSecret, lookalikesIn } from './secret-scan.ts';
 
