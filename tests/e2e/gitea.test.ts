@@ -10,7 +10,7 @@ const SECRET = 'webhook-secret-of-the-test';
 describe.skipIf(!hasGitea)('with a real Gitea as board and forge', () => {
   const gitea = useGitea();
 
-  it('the whole story', () => wholeStory(giteaSite(gitea), 'host'));
+  it('the whole story', () => wholeStory(giteaSite(gitea), 'host', { polling: { interval_ms: 1500 } }));
 
   it("passes doctor, is woken by Gitea's signed deliveries alone, and keeps a stranger's words from the agent", async () => {
     const world = await createWorld({

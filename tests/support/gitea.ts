@@ -135,13 +135,18 @@ function install(dir, settings) {
 
 /**
  * Gitea's own hooks start its large program three times for each push. These leave out the starts that do nothing here:
- * those of the `update` hook, and those for the pushes that Gitea makes to itself.
+ * those of the `update` hook, those for the pushes that Gitea makes to itself, and the vetting of a test's own pushes.
  */
 function writeHooks(dir, program, settingsFile) {
+  const isInternal = '[ "$GITEA_INTERNAL_PUSH" = true ]';
+  const isSetUp = '[ "$GITEA_PUSHER_NAME" = owner ] && [ "$((GITEA_PR_ID))" = 0 ]';
   mkdirSync(dir);
-  for (const name of ['pre-receive', 'post-receive']) {
+  for (const [name, unless] of [
+    ['pre-receive', `${isInternal} || { ${isSetUp}; }`],
+    ['post-receive', isInternal],
+  ]) {
     const call = `GOGC=off exec '${program}' hook --config='${settingsFile}' ${name}`;
-    writeFileSync(join(dir, name), `#!/bin/sh\n[ "$GITEA_INTERNAL_PUSH" = true ] || ${call}\n`, { mode: 0o755 });
+    writeFileSync(join(dir, name), `#!/bin/sh\n${unless} || ${call}\n`, { mode: 0o755 });
   }
 }
 

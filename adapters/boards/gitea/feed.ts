@@ -45,23 +45,25 @@ export class Feed {
     const query = { type: 'issues', state: 'all', since: new Date(since).toISOString() };
     const listed = new Map((await this.#api.list<GiteaIssue>('issues', query)).map((each) => [each.number, each]));
     const hasNews = [...listed.values()].some((payload) => !this.#isKnown(payload));
+    // A deletion shows in no feed, so memory is not trusted for long, however far back this poll reads.
+    const trustedFrom = Math.max(since, at - OVERLAP_MS);
     for (const [number, { at: readAt, hasDependencies }] of this.#memory) {
       // A blocker that is closed leaves no mark on the issue that it blocks.
-      const isDoubtful = hasDependencies && (hasNews || readAt < since);
+      const isDoubtful = hasDependencies && (hasNews || readAt < trustedFrom);
       if (isDoubtful || readAt < since - MEMORY_MS) this.#memory.delete(number);
     }
 
     const issues: Issue[] = [];
     for (const number of new Set([...listed.keys(), ...recheck])) {
-      const issue = await this.#present(number, listed.get(number), since, at);
+      const issue = await this.#present(number, listed.get(number), trustedFrom, at);
       if (issue) issues.push(issue);
     }
     return issues;
   }
 
-  async #present(number: number, listed: GiteaIssue | undefined, since: number, at: number): Promise<Issue | null> {
+  async #present(number: number, listed: GiteaIssue | undefined, trustedFrom: number, at: number) {
     const known = this.#memory.get(number);
-    if (known && !listed && known.at >= since) return known.issue;
+    if (known && !listed && known.at >= trustedFrom) return known.issue;
     const payload = listed ?? (await this.#issues.find(number));
     const read = payload && (known && this.#isKnown(payload) ? known : await this.#issues.complete(payload));
     if (read) this.#memory.set(number, { ...read, at });

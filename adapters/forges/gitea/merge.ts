@@ -74,7 +74,7 @@ function stylesFor({ base, merge_base }: GiteaPull): string[] {
 
 function refused({ base }: GiteaPull, { reason }: Rejection): MergeResult {
   if (PASSES_BY_ITSELF.test(reason)) return { kind: 'undecided' };
-  if (/wont sign/i.test(reason)) {
+  if (/won'?t sign/i.test(reason)) {
     return blocked(`${base.label} takes only signed commits, and Gitea will not sign this merge (${reason}).`);
   }
   // For a conflict that only a rebase meets, Gitea gives no message.

@@ -78,7 +78,8 @@ describe.skipIf(!hasGitea)('on a real Gitea', () => {
   it('costs two requests when idle, and misses no change for that', async () => {
     const { open, issues, as } = await giteaDriver(gitea);
     const relay = await startRelay(gitea);
-    const poll = pollerOf(open({ apiUrl: relay.apiUrl }));
+    const board = open({ apiUrl: relay.apiUrl });
+    const poll = pollerOf(board);
     const blocker = await issues.create({ title: 'First' });
     const blocked = await issues.create({ title: 'Second', column: 'Ready', blockedBy: [blocker.identifier] });
     const doomed = await issues.create({ title: 'Third', column: 'Ready' });
@@ -102,7 +103,7 @@ describe.skipIf(!hasGitea)('on a real Gitea', () => {
     // A deletion shows in no feed, so it is found once the last read is older than the feed reaches.
     await as('owner')('DELETE', `/issues/${doomed.number}`);
     const later = changes.cursor.replace(/\d+$/, (seconds) => Number(seconds) + 60);
-    expect((await open().poll(later, live)).gone).toEqual([doomed.id]);
+    expect((await board.poll(later, live)).gone).toEqual([doomed.id]);
   });
 
   it('reads lists past the end of a page, and does not take lost access for a deleted issue', async () => {
