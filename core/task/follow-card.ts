@@ -59,10 +59,12 @@ function intruderOf({ facts: { issue, mover }, settings }: Draft): { by: Person 
 
 function refuseMove(draft: Draft, mover: Person | null): void {
   const { task, facts, settings } = draft;
-  // A stranger who keeps closing and reopening an issue must not be able to make Drover post without end.
-  const isRepeat = facts.issue.provenance !== undefined && wasRefused(task);
+  const { provenance } = facts.issue;
+  const isRepeat = provenance !== undefined && wasRefused(task);
+  // Whoever filed the issue can close and reopen it at will, and must not be able to make Drover post without end.
+  const isReopening = task.runs.length > 0 && !isLive(task) && mover !== null && mover.name === provenance?.author.name;
   if (task.runs.length === 0 || isRepeat) draft.enter({ phase: 'stopped', reason: 'not_allowed' });
-  if (!isRepeat) draft.comment(notAllowedNotice(mover, settings.permissions.people));
+  if (!isRepeat && !isReopening) draft.comment(notAllowedNotice(mover, settings.permissions.people));
 }
 
 function requestMerge(draft: Draft): void {

@@ -4,7 +4,17 @@ import { createWorld } from './support/world.ts';
 import { wholeStory } from './whole-story.ts';
 
 describe('the whole story', () => {
-  it('on GitHub Issues, with a token', () => wholeStory(githubSite('github'), 'host'));
+  it('on GitHub Issues, with a token', async () => {
+    const { github } = await wholeStory(githubSite('github'), 'host');
+    const created = github.requests.filter(({ operation }) => operation === 'issues/create-label');
+    expect(created.map(({ body }) => body.name)).toEqual([
+      'Ready',
+      'In Progress',
+      'Needs Input',
+      'In Review',
+      'Merging',
+    ]);
+  });
   it('on GitHub Projects, as an app', () => wholeStory(githubSite('github_project', { asApp: true }), 'host'));
 });
 

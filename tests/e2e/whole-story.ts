@@ -104,4 +104,5 @@ export async function wholeStory(site, sandbox, settings = {}) {
     expect.stringContaining('question'),
     expect.stringContaining('Ready for review'),
   ]);
+  return world;
 }

@@ -185,6 +185,15 @@ describe('once work has begun', () => {
     expect(scene.told()).not.toMatch(/unwanted/i);
   });
 
+  it('a stranger who reopens an issue that a member stopped gets no answer and no run', async () => {
+    const scene = await begun();
+    for (const act of [() => scene.say('@drover stop'), scene.close, scene.reopen]) {
+      act();
+      expect(await scene.look()).toBe('command');
+    }
+    expect(scene.notices()).toEqual([]);
+  });
+
   it('a triager cannot ask for a merge', async () => {
     const scene = await begun();
     scene.move('Merging', 'triager');
