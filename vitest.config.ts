@@ -6,6 +6,8 @@ const END_TO_END = 'tests/{e2e,browser,scripts,workers/sandbox}/**/*.test.ts';
 
 const common = {
   isolate: false,
+  // Starting a child takes longer the more memory its parent has, so garbage is not left to pile up.
+  execArgv: ['--heap-growing-percent=40'],
   setupFiles: ['tests/support/fresh-start.ts'],
   testTimeout: 120_000,
   hookTimeout: 120_000,

@@ -1,6 +1,7 @@
+import { oncePerProcess } from '../../support/once-per-process.ts';
 import { loadDeclarations } from './openapi-declarations.ts';
 
-const declarations = await loadDeclarations();
+const declarations = await oncePerProcess(import.meta.url, loadDeclarations);
 const ANY_ERROR = {
   anyOf: ['basic-error', 'validation-error'].map((name) => ({ ref: ['components', 'schemas', name] })),
 };

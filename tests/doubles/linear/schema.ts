@@ -4,12 +4,15 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { buildSchema } from 'graphql';
 import { packageFile } from '../../../support/package-files.ts';
+import { oncePerProcess } from '../../support/once-per-process.ts';
 
 const SDK = packageFile('node_modules/@linear/sdk');
 const BUILT_IN_SCALARS = ['ID', 'String', 'Boolean', 'Int', 'Float'];
 
 /** Linear's schema. The SDK ships none, so it is rebuilt from the type declarations that were generated from it. */
-export const schema = buildSchema(await cachedSdl(), { assumeValid: true });
+export const schema = await oncePerProcess(import.meta.url, async () =>
+  buildSchema(await cachedSdl(), { assumeValid: true, noLocation: true }),
+);
 
 async function cachedSdl() {
   const inputs = [join(SDK, 'package.json'), fileURLToPath(import.meta.url)].map((path) => readFileSync(path, 'utf8'));
