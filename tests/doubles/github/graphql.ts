@@ -1,14 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { buildSchema, executeSync, getArgumentValues, getNamedType, getOperationAST } from 'graphql';
 import { packageFile } from '../../../support/package-files.ts';
+import { oncePerProcess } from '../../support/once-per-process.ts';
 import { queryReader } from '../queries.ts';
 import { rootOf } from './graphql-objects.ts';
 import { Declined } from './graphql-replies.ts';
 import { NEWER_NAMES } from './tracker-objects.ts';
 
-const schema = buildSchema(readFileSync(packageFile('node_modules/@octokit/graphql-schema/schema.graphql'), 'utf8'), {
-  assumeValid: true,
-  noLocation: true,
+const schema = oncePerProcess(import.meta.url, () => {
+  const source = readFileSync(packageFile('node_modules/@octokit/graphql-schema/schema.graphql'), 'utf8');
+  return buildSchema(source, { assumeValid: true, noLocation: true });
 });
 
 const readQuery = queryReader(schema);
