@@ -113,7 +113,9 @@ export interface AgentSettings {
 
 /** A `command` runs in the sandbox. A `url` is called from the worker, and a header is its `prefix` and its secret. */
 export type McpServer =
-  { command: string } | { url: string; headers: Record<string, { prefix: string; secret: SecretRef }> };
+  | { command: string }
+  /** With `secretUrl`, which is the address to call, `url` is only its origin. */
+  | { url: string; secretUrl?: SecretRef; headers: Record<string, { prefix: string; secret: SecretRef }> };
 
 export interface Budget {
   issueUsd: number;

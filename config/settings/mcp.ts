@@ -24,9 +24,16 @@ function serverSettings(server: Written['mcp'][string], path: KeyPath, { finding
     return { command: command ?? '' };
   }
   if (command !== undefined) findings.error([...path, 'command'], 'Give either command or url. Remove one of the two.');
+  const open = mayHoldKey(url) ? new URL(url).origin : url;
+  const secretUrl = open === url ? null : keeper.keep([...path, 'url'], url, open);
   const kept = Object.entries(headers).map(([name, value]) => {
     const [, prefix = '', secret = value] = /^((?:Bearer|Basic|Token) +)(.+)$/i.exec(value) ?? [];
-    return [name, { prefix, secret: keeper.keep([...path, 'headers', name], secret, url) }];
+    return [name, { prefix, secret: keeper.keep([...path, 'headers', name], secret, open) }];
   });
-  return { url, headers: Object.fromEntries(kept) };
+  return { url: open, ...(secretUrl && { secretUrl }), headers: Object.fromEntries(kept) };
+}
+
+/** A usual address is left open, since a repository may mention it and the agent must be able to read that. */
+function mayHoldKey(url: string): boolean {
+  return !/^https?:\/\/[^/?#@]+(\/(api|mcp|sse|v\d+))*\/?$/i.test(url);
 }

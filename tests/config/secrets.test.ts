@@ -163,3 +163,20 @@ test('the address of a Redis with no password is not hidden from the agent', asy
   const { secrets } = await loadClean('', { env: { ...ENV, REDIS_URL: 'redis://localhost:6379' } });
   expect(secrets.values()).not.toContain('redis://localhost:6379');
 });
+
+test("an MCP server's address is a secret, unless it has no room for a key", async () => {
+  const { settings, secrets } = await loadClean(
+    `mcp:
+  path: { url: "https://a.example.com/s/marker-path/mcp", headers: { X-Key: marker-header } }
+  query: { url: $MCP_URL }
+  plain: { url: "https://c.example.com/v1/mcp" }`,
+    { env: { MCP_URL: 'https://b.example.com/mcp?key=marker-query' } },
+  );
+  const { path, query, plain } = settings.mcp;
+  expect(JSON.stringify(settings)).not.toContain('marker');
+  expect(secrets.require(path.secretUrl)).toBe('https://a.example.com/s/marker-path/mcp');
+  expect(secrets.require(path.headers['X-Key'].secret)).toBe('marker-header');
+  expect(secrets.values()).toContain(secrets.require(query.secretUrl));
+  expect(plain).toEqual({ url: 'https://c.example.com/v1/mcp', headers: {} });
+  expect(secrets.values()).not.toContain(plain.url);
+});

@@ -76,7 +76,7 @@ it.skipIf(!hasDocker || !hasPrograms('ssh-keygen'))(
       settings: {
         sandbox: { kind: 'docker', registries: [{ url: registry, token: '$REGISTRY_TOKEN' }] },
         permissions: { secrets: ['GRANTED'] },
-        mcp: { mail: { url: mcp.url, headers: { Authorization: 'Bearer $MCP_KEY' } } },
+        mcp: { mail: { url: `${mcp.url}?key=canary-in-the-address`, headers: { Authorization: 'Bearer $MCP_KEY' } } },
         models: { spare: { name: 'spare', base_url: hook, api_key: 'canary-written-in-the-file' } },
         delivery: { signing_key: '$SIGNING_KEY' },
         notify: { url: `${hook}/canary-of-the-hook` },
@@ -93,9 +93,15 @@ it.skipIf(!hasDocker || !hasPrograms('ssh-keygen'))(
     await redis.config('SET', 'requirepass', 'canary-of-redis');
     env.REDIS_URL += '?password=canary-of-redis';
     const withheld = [
-      ...['of-the-registry', 'of-the-mcp-server', 'of-the-proxy', 'written-in-the-file', 'of-the-hook', 'of-redis'].map(
-        (name) => `canary-${name}`,
-      ),
+      ...[
+        'of-the-registry',
+        'of-the-mcp-server',
+        'of-the-proxy',
+        'written-in-the-file',
+        'of-the-hook',
+        'of-redis',
+        'in-the-address',
+      ].map((name) => `canary-${name}`),
       ...[env.LINEAR_API_KEY, env.GITHUB_TOKEN, env.MODEL_KEY, env.API_TOKEN, signingKey.split('\n')[4]],
     ];
     const all = [...withheld, env.GRANTED];

@@ -21,6 +21,7 @@ const CALL_MS = 120_000;
 const UNHURRIED = { timeout: 2 * CALL_MS };
 const MOST_PAGES = 20;
 const CAUSE_LENGTH = 2_000;
+const SHORTEST_KEY = 16;
 
 type Ask<Reply> = (client: Client) => Promise<Reply>;
 
@@ -33,6 +34,12 @@ function causeOf(error: unknown): string {
   const detail = error instanceof Error && error.cause ? `: ${messageOf(error.cause)}` : '';
   const status = error instanceof Error && 'code' in error && Number(error.code) >= 300 ? ` (HTTP ${error.code})` : '';
   return messageOf(error) + detail + status;
+}
+
+/** A server's error may quote only a part of its address. Shorter parts are words, which its results may hold too. */
+function keysIn(url: string): string[] {
+  const { pathname, searchParams } = new URL(url);
+  return [...pathname.split('/'), ...searchParams.values()].filter(({ length }) => length >= SHORTEST_KEY);
 }
 
 /** One MCP server. It connects when it is first needed, and again after a failure. Nothing that it returns has a key. */
@@ -60,9 +67,11 @@ export class Server {
       headers[name] = prefix + key;
       keys.push(key);
     }
+    const url = 'url' in settings && settings.secretUrl && (await session.secret(settings.secretUrl));
+    if (url) keys.push(url, ...keysIn(url));
     return new Server(
       session,
-      settings,
+      url ? { ...settings, url } : settings,
       headers,
       redactor(() => keys),
     );
