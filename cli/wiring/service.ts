@@ -1,4 +1,5 @@
 import { RedisMonitor } from '../../adapters/redis/monitor.ts';
+import { messageOf } from '../../core/errors.ts';
 import type { Log } from '../../core/ports/log.ts';
 import type { Queue } from '../../core/ports/queue.ts';
 import { healthRoutes } from '../../services/api/health.ts';
@@ -8,7 +9,7 @@ import { Closers } from './closers.ts';
 import { type Control, prepareControl } from './control.ts';
 import { type BaseOptions, openBase } from './open-base.ts';
 import { followRunLimit } from './run-limit.ts';
-import { vetWorker, wireWorker } from './worker.ts';
+import { engineOutage, vetWorker, wireWorker } from './worker.ts';
 
 export type Role = 'all' | 'control' | 'worker';
 
@@ -55,9 +56,12 @@ async function wire(options: ServiceOptions, closers: Closers): Promise<Service>
 
   await followRunLimit(base);
   const monitor = new RedisMonitor(redis, prefix);
-  closers.add(startHeartbeat({ monitor, isWorker: role !== 'control', workflow, redact, log }));
+  const isWorker = role !== 'control';
+  const findOutage = async () =>
+    isWorker ? engineOutage(workflow.current.settings.sandbox, base.env).catch(messageOf) : undefined;
+  closers.add(startHeartbeat({ monitor, isWorker, workflow, findOutage, redact, log }));
   await control?.start();
-  if (role !== 'control') closers.add(await wireWorker(base));
+  if (isWorker) closers.add(await wireWorker(base));
   probe?.serve(healthRoutes(() => health.outage()));
   return { control, queue, log, close: () => closers.close() };
 }

@@ -33,9 +33,15 @@ export async function vetWorker(
   }
   if (sandbox.kind === 'host') {
     log.warn({}, "sandbox.kind is host, which isolates nothing: the agent's commands run on this machine, as you.");
-  } else if (!(await isEngineUp(await findDockerEngine(env)))) {
-    log.warn({}, 'No Docker engine answers, so runs will wait for one. Start Docker, or set DOCKER_HOST.');
   }
+  const outage = await engineOutage(sandbox, env);
+  if (outage) log.warn({}, outage);
+}
+
+/** Throws if the engine's address is unusable. */
+export async function engineOutage({ kind }: Settings['sandbox'], env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  if (kind === 'host' || (await isEngineUp(await findDockerEngine(env)))) return undefined;
+  return 'No Docker engine answers, so runs will wait for one. Start Docker, or set DOCKER_HOST.';
 }
 
 export function equip(ground: Ground, leases: Leases): Equipment {

@@ -29,6 +29,8 @@ export interface Heartbeat {
   /** A worker from before evaluations would take a trial for a task. */
   canReplay?: true;
   startedAt: number;
+  /** Why this worker could not open a sandbox now. */
+  outage?: string;
   /** The errors that keep it from using the workflow file as that now stands. */
   problems: { file: string; line: number | null; key: string | null; message: string }[];
 }

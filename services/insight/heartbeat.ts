@@ -8,31 +8,39 @@ interface HeartbeatParts {
   monitor: Monitor;
   isWorker: boolean;
   workflow: { readonly problems: Readonly<Heartbeat['problems']> };
+  /** Says why no sandbox could be opened now, if that is so. It may be slow, and never rejects. */
+  findOutage(): Promise<string | undefined>;
   redact: Redact;
   log: Log;
 }
 
 const LOOK_MS = 500;
 
-/** Keeps saying that this process is alive, and says at once when its workflow's errors change. */
-export function startHeartbeat({ monitor, isWorker, workflow, redact, log }: HeartbeatParts): Consumer {
+/** Keeps saying that this process is alive, and says at once when what keeps it from working changes. */
+export function startHeartbeat({ monitor, isWorker, workflow, findOutage, redact, log }: HeartbeatParts): Consumer {
   const self = { host: hostname(), pid: process.pid, isWorker, canReplay: true as const, startedAt: Date.now() };
   const send = (heartbeat: Heartbeat | null) =>
     monitor.beat(heartbeat).catch((err) => log.debug({ err }, 'A heartbeat was not recorded.'));
-  let last = { at: -Infinity, problems: workflow.problems };
+  let outage: string | undefined;
+  let last = { at: -Infinity, problems: workflow.problems, outage };
   let isSending = false;
 
   async function look(): Promise<void> {
-    const now = { at: performance.now(), problems: workflow.problems };
-    if (isSending || (now.problems === last.problems && now.at - last.at < HEARTBEAT_MS)) return;
+    const now = { at: performance.now(), problems: workflow.problems, outage };
+    const isSame = now.problems === last.problems && now.outage === last.outage;
+    if (isSending || (isSame && now.at - last.at < HEARTBEAT_MS)) return;
     [last, isSending] = [now, true];
+    // A beat must not wait for an engine that hangs, so the next one carries the answer.
+    void findOutage().then((found) => {
+      outage = found && redact(found);
+    });
     const problems = now.problems.map(({ file, line, key, message }) => ({
       file,
       line,
       key,
       message: redact(message),
     }));
-    await send({ ...self, problems });
+    await send({ ...self, problems, outage: now.outage });
     isSending = false;
   }
 

@@ -65,6 +65,12 @@ function outagesOf(polled: Overview['outages'], live: IndexedTask[]): Overview['
   return [...polled, ...[...reasons].slice(0, SHOWN_TASKS).map((message) => ({ source: 'tasks', message }))];
 }
 
+/** Workers on one machine share its engine. */
+function engineOutages(processes: Process[]): Overview['outages'] {
+  const byHost = new Map(processes.flatMap(({ host, outage }) => (outage ? [[host, outage] as const] : [])));
+  return [...byHost].map(([host, outage]) => ({ source: `Docker on ${host}`, message: `On ${host}: ${outage}` }));
+}
+
 export async function overviewOf(parts: ViewParts, tasks: IndexedTask[]): Promise<Overview> {
   const { monitor } = parts;
   const [conditions, processes, polls] = await Promise.all([
@@ -88,7 +94,7 @@ export async function overviewOf(parts: ViewParts, tasks: IndexedTask[]): Promis
     spend: await spend(parts),
     rate_limits: await rateLimits(parts),
     polled_at: iso(polls.board ?? null),
-    outages: outagesOf(conditions.outages, live),
+    outages: outagesOf([...conditions.outages, ...engineOutages(processes)], live),
     workflow_errors: [...distinct.values()],
   };
 }

@@ -1,6 +1,8 @@
 import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { freePort } from '../../support/free-port.ts';
+import { scratchDir } from '../../support/scratch.ts';
 import { until } from '../../support/until.ts';
 import { drover, spawnDrover } from '../support/process.ts';
 import { API_TOKEN, createWorld } from '../support/world.ts';
@@ -26,4 +28,15 @@ it('a worker serves its health and nothing else, and only when it is given a por
   rmSync(world.env.REDIS_URL);
   await world.redis.client('KILL', 'TYPE', 'normal');
   await until(async () => (await status('/healthz')) === 503);
+});
+
+it('commands warn of a store that nothing has used, and status of an idle worker that has no Docker', async () => {
+  const env = { DOCKER_HOST: `unix://${join(scratchDir(), 'absent.sock')}` };
+  const world = await createWorld({ env, settings: { sandbox: { kind: 'docker' } } });
+  // Pausing before the first start is a way to start paused, so it is no failure.
+  const warned = { status: 0, stderr: expect.stringContaining('No Drover has used') };
+  expect(await Promise.all([world.command('pause'), world.command('audit')])).toMatchObject([warned, warned]);
+
+  await world.start();
+  await until(async () => /On .+: No Docker engine answers/.test((await world.command('status')).stdout));
 });
