@@ -229,6 +229,13 @@ export function longCommentNotice(limit: number): string {
   );
 }
 
+export const STALE_APPROVAL_NOTICE =
+  'That answer was for a request that is no longer waiting, so it did nothing. See what the task needs now.';
+
+export function manyImagesNotice(limit: number): string {
+  return `**The agent is shown only the first ${limit} images of an issue.** Describe the others in words, if they matter.`;
+}
+
 export function longThreadNotice(limit: number): string {
   return paragraphs(
     `**Comments here no longer reach the agent,** because together they are longer than ${plural(limit, 'character')}.`,

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { LONGEST_TEXT, LONGEST_THREAD } from '../../core/task/limits.ts';
+import { imagesToFetch } from '../../core/task/background.ts';
+import { LONGEST_TEXT, LONGEST_THREAD, MOST_IMAGES } from '../../core/task/limits.ts';
 import { running, Scene } from './support/scene.ts';
 
 test('a comment past the limit is refused aloud, and one at it is passed on', async () => {
@@ -26,4 +27,22 @@ test('a description past the limit starts no run, and says why', async () => {
   await scene.move('Ready');
   expect(scene.specs).toEqual([]);
   expect(scene.notices).toEqual([expect.stringContaining('description is longer than')]);
+});
+
+test('images past the limit are left out, and both the agent and people are told', async () => {
+  const scene = await running();
+  const factsOf = scene.facts.bind(scene);
+  scene.facts = () => {
+    const facts = factsOf();
+    const fetched = imagesToFetch(facts, scene.workflow.settings);
+    return { ...facts, images: new Map(fetched.map((name) => [name, { name, mediaType: 'image/png' }])) };
+  };
+  const pictures = (name, length) => Array.from({ length }, (_, index) => `![](/${name}${index}.png)`).join(' ');
+  await scene.say(pictures('a', MOST_IMAGES - 1));
+  expect(scene.notices).toEqual([]);
+  await scene.say(pictures('b', 3));
+  await scene.say(pictures('c', 1));
+  expect(scene.store.inbox.map(({ images = [] }) => images.length)).toEqual([MOST_IMAGES - 1, 1, 0]);
+  expect(scene.told).toMatch(/\[2 images cannot be shown.*\[1 image cannot be shown/s);
+  expect(scene.notices).toEqual([expect.stringContaining('only the first 20 images')]);
 });
