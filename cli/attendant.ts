@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../core/errors.ts';
 import type { Log } from '../core/ports/log.ts';
-import { order, say } from '../services/direct/direct-task.ts';
+import { order, type Past, say } from '../services/direct/direct-task.ts';
 import { JournalFeed } from '../services/insight/journal-feed.ts';
 import type { TaskView } from '../services/insight/schemas/task.ts';
 import { type KnownTask, loadKnown } from '../services/insight/views/parts.ts';
@@ -10,7 +10,7 @@ import { taskView } from '../services/insight/views/task.ts';
 import type { Redact } from '../support/redact.ts';
 import { printable } from '../support/terminal.ts';
 import { printEntry, printLine } from './print/journal.ts';
-import { styled } from './print/style.ts';
+import { indented, styled } from './print/style.ts';
 import { printStanding } from './print/task.ts';
 import type { Direct } from './wiring/direct.ts';
 
@@ -50,8 +50,9 @@ export class Attendant {
     return log;
   }
 
-  async attend({ stores, parts, tend }: Direct, taskId: string, earlierRuns: readonly string[]): Promise<KnownTask> {
-    const feed = new JournalFeed(stores.runs, earlierRuns);
+  async attend({ stores, parts, tend }: Direct, taskId: string, past: Past): Promise<KnownTask> {
+    const feed = new JournalFeed(stores.runs, past.runs);
+    let lastReply = past.reply;
     const typed: string[] = [];
     // It is not readable if the task itself was typed there, up to its end.
     const hasKeyboard = process.stdin.isTTY && process.stdin.readable && !this.#isQuiet;
@@ -74,6 +75,10 @@ export class Attendant {
         if (known?.incoming.length === 0) {
           if (!this.#standing) this.#note(`This task is ${known.issue.identifier}.`);
           for await (const { entry } of feed.news(known.task.runs)) if (!this.#isQuiet) printEntry(entry);
+          for (const { number, text } of known.task.replies ?? []) {
+            if (number > lastReply) this.#reply(text);
+            lastReply = Math.max(lastReply, number);
+          }
           const task = await taskView(stores, known);
           const isOver = task.phase === 'waiting' ? isStopping || !canAsk : !['queued', 'running'].includes(task.phase);
           this.#show(task, canAsk);
@@ -101,6 +106,11 @@ export class Attendant {
     }
     printStanding(task);
     if (task.phase === 'waiting' && canAsk) console.log(styled('bold', promptFor(task)));
+  }
+
+  #reply(text: string): void {
+    if (this.#isQuiet) console.error(printable(text));
+    else console.log(`\n${indented(printable(text))}\n`);
   }
 
   #note(text: string): void {

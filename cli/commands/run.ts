@@ -3,7 +3,7 @@ import { Misconfiguration } from '../../core/errors.ts';
 import { verificationOf } from '../../core/run/outcome.ts';
 import type { State } from '../../core/task/task.ts';
 import { cost, shortSha } from '../../core/text/format.ts';
-import { continueDirectTask, fileDirectTask } from '../../services/direct/direct-task.ts';
+import { continueDirectTask, fileDirectTask, NO_PAST } from '../../services/direct/direct-task.ts';
 import type { KnownTask } from '../../services/insight/views/parts.ts';
 import { taskView } from '../../services/insight/views/task.ts';
 import { printable, shellWord } from '../../support/terminal.ts';
@@ -37,11 +37,11 @@ export async function run(task: string | undefined, options: RunOptions): Promis
       { file: options.workflow, dataDir, env, createLog: async (redact) => attendant.log(redact) },
       closers,
     );
-    const { taskId, earlierRuns } =
+    const { taskId, past } =
       options.continue === undefined
-        ? { taskId: await fileDirectTask(direct.parts, words, options.label ?? []), earlierRuns: [] }
+        ? { taskId: await fileDirectTask(direct.parts, words, options.label ?? []), past: NO_PAST }
         : await continueDirectTask(direct.parts, options.continue, words);
-    const known = await attendant.attend(direct, taskId, earlierRuns);
+    const known = await attendant.attend(direct, taskId, past);
     const { pushed, evidence = null } = known.task.work ?? {};
     const result = pushed && { head_sha: pushed.sha, verification: verificationOf(evidence, pushed.sha) };
     if (options.json)

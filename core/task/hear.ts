@@ -2,19 +2,26 @@ import { isAllowed, type Person } from '../issue.ts';
 import { readComment } from '../text/commands.ts';
 import { clip, paragraphs } from '../text/markdown.ts';
 import { commentNote, editNote, feedbackNote } from '../text/notes.ts';
-import { breakerNotice, longCommentNotice, longThreadNotice, UNKNOWN_COMMAND_NOTICE } from '../text/notices.ts';
+import {
+  breakerNotice,
+  longCommentNotice,
+  longThreadNotice,
+  STALE_APPROVAL_NOTICE,
+  UNKNOWN_COMMAND_NOTICE,
+} from '../text/notices.ts';
 import { illustrated, tellBackground } from './background.ts';
 import { briefOf, type Draft } from './draft.ts';
 import { heed } from './heed.ts';
 import { LONGEST_TEXT, LONGEST_THREAD } from './limits.ts';
 import { obey } from './obey.ts';
-import { type Incoming, isLive, isNew } from './task.ts';
+import { approvalId, type Incoming, isLive, isNew } from './task.ts';
 import { start } from './transitions.ts';
 import { admitQuoted, withheldOf, withhold } from './withheld.ts';
 
 /** This many comments in a row, each within `PROMPT_MS` of one of Drover's, are taken for another program. */
 const EXCHANGE_LIMIT = 8;
 const PROMPT_MS = 2 * 60_000;
+const KEPT_REPLIES = 10;
 
 /** A comment or a review, in the terms that matter for steering. */
 interface Remark {
@@ -86,12 +93,20 @@ function passOn(draft: Draft, { note, body }: Remark): number | null {
   return null;
 }
 
+function answerOnIssue(draft: Draft, text: string): void {
+  const { replies = [] } = draft.task;
+  if (!draft.facts.issue.isDirect) draft.comment(text);
+  else draft.task.replies = [...replies, { number: (replies.at(-1)?.number ?? 0) + 1, text }].slice(-KEPT_REPLIES);
+}
+
 /** Takes in one thing that a person said. Words of an allowed person reach the inbox, or are refused aloud. */
 export function hear(draft: Draft, incoming: Incoming): void {
   const { task } = draft;
   draft.decision.heard++;
   if (incoming.source === 'api') {
-    obey(draft, incoming.command, (text) => draft.comment(text));
+    const isStale = incoming.approval !== undefined && incoming.approval !== approvalId(task);
+    if (isStale) draft.comment(STALE_APPROVAL_NOTICE);
+    else obey(draft, incoming.command, (text) => draft.comment(text));
     return;
   }
   if (incoming.source === 'issue' && incoming.comment.signal) {
@@ -106,7 +121,7 @@ export function hear(draft: Draft, incoming: Incoming): void {
     if (remark.author.standing !== 'bot') withhold(task, `${incoming.source} ${remark.id}`, allWords);
     return;
   }
-  const answer = (text: string) => (onPull ? draft.reply(null, text) : draft.comment(text));
+  const answer = (text: string) => (onPull ? draft.reply(null, text) : answerOnIssue(draft, text));
   if (remark.body.length > LONGEST_TEXT) {
     if (!breakerIsOpen(draft)) answer(longCommentNotice(LONGEST_TEXT));
     return;

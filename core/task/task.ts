@@ -139,6 +139,8 @@ export interface Task {
   /** Digests of the status comment as last written. */
   status: { headline: string; body: string; at: number };
   session?: TaskSession;
+  /** The latest answers to what was typed at `drover run`, which has no card to post them on. They count from 1. */
+  replies?: { number: number; text: string }[];
   /** The `markOf` the workflow when the task began. */
   mark: string;
   /** How many keys have been made for new comments. */
@@ -153,7 +155,8 @@ export interface Task {
 export type Said =
   | { source: 'issue'; comment: Comment }
   | { source: 'pull_request'; feedback: Feedback }
-  | { source: 'api'; id: string; command: Command };
+  /** `approval` is the `approvalId` that was showing. The command is void once that is no longer waiting. */
+  | { source: 'api'; id: string; command: Command; approval?: string };
 
 /** `edited` marks a new wording of something that was said before. */
 export type Incoming = Said & { edited: boolean };
@@ -234,6 +237,12 @@ export function isNew({ state, brief }: Task): boolean {
 /** Drover has it in hand: it is neither stopped nor over. */
 export function isLive(task: Task): boolean {
   return !['stopped', 'done', 'canceled'].includes(task.state.phase);
+}
+
+/** Names the plan or the requests that wait for an answer. Each comes from a run of its own. */
+export function approvalId({ state, runs }: Task): string | null {
+  const kind = state.phase === 'waiting' && state.wait.kind;
+  return kind === 'approval' || kind === 'plan_approval' ? (runs.at(-1) ?? '') : null;
 }
 
 export function trackPull(

@@ -23,7 +23,14 @@ export const issueChanges = issueFields.partial();
 export const newIssue = issueChanges.required({ title: true });
 export const newComment = z.strictObject({ body: words });
 
-export const command = z.strictObject({ command: z.string(), argument: z.union([z.string(), z.number()]).nullish() });
+export const command = z.strictObject({
+  command: z.string(),
+  argument: z.union([z.string(), z.number()]).nullish(),
+  approval: z
+    .string()
+    .optional()
+    .describe("The task's `approval.id` as it was read. If that no longer waits, nothing is done"),
+});
 
 export const newReview = z.strictObject({
   verdict: z.enum(['approve', 'request_changes']),

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { approvalId } from '../../core/task/task.ts';
 import { COMMAND_NAMES, commandOf } from '../../core/text/commands.ts';
+import { STALE_APPROVAL_NOTICE } from '../../core/text/notices.ts';
 import { conversation, taskPage, taskView } from '../insight/schemas/task.ts';
 import type { KnownTask } from '../insight/views/parts.ts';
 import type { Views } from '../insight/views/views.ts';
@@ -49,13 +51,17 @@ export function taskRoutes({ views, tasks, queue }: ApiParts): Route[] {
       status: 202,
       reply: z.object({ accepted: z.boolean() }),
       async handle({ param, body }) {
-        const { issue } = await requireTask(views, param);
+        const { issue, task } = await requireTask(views, param);
         const parsed = commandOf(body.command, String(body.argument ?? ''));
         if (!parsed) {
           const message = `The commands are ${COMMAND_NAMES.join(', ')}. Only budget (dollars) and model (a name) take an argument.`;
           throw new ApiError(400, 'invalid_request', message);
         }
-        await tasks.observe(issue.id, { said: [{ source: 'api', id: randomUUID(), command: parsed }] });
+        const { approval } = body;
+        if (approval !== undefined && approval !== approvalId(task)) {
+          throw new ApiError(409, 'approval_changed', STALE_APPROVAL_NOTICE);
+        }
+        await tasks.observe(issue.id, { said: [{ source: 'api', id: randomUUID(), command: parsed, approval }] });
         await queue.wake(issue.id);
         return { accepted: true };
       },

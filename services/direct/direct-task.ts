@@ -52,15 +52,30 @@ async function findDirectTask({ store }: Parts, identifier: string): Promise<Sto
   );
 }
 
-/** `words` may be empty. `earlierRuns` are those that were over before this. */
+/** What had happened to a task before this command came to it: the runs that were over, and the last reply's number. */
+export interface Past {
+  runs: readonly string[];
+  reply: number;
+}
+
+export const NO_PAST: Past = { runs: [], reply: 0 };
+
+/** Asking after a task, stopping it or mistyping a command must not spend anything. */
+function asksForWork(words: string): boolean {
+  const { commands, hasProse } = readComment(words);
+  const names = commands.map(({ name }) => name);
+  return !names.includes('stop') && (hasProse || names.some((name) => name !== 'status'));
+}
+
+/** `words` may be empty. */
 export async function continueDirectTask(parts: Parts, identifier: string, words: string) {
   const { issue, task } = await findDirectTask(parts, identifier);
   if (words !== '') await say(parts, issue.id, words);
-  const stops = readComment(words).commands.some(({ name }) => name === 'stop');
   // Words alone start only a task that waits for them. Without any, finished work has nothing to go on with.
-  const needsStart = task && (words === '' ? task.state.phase !== 'done' : !isLive(task) && !stops);
+  const needsStart = task && (words === '' ? task.state.phase !== 'done' : !isLive(task) && asksForWork(words));
   if (needsStart) await order(parts, issue.id, { name: 'retry' });
-  return { taskId: issue.id, earlierRuns: task?.runs.filter((id) => id !== task.run?.id) ?? [] };
+  const runs = task?.runs.filter((id) => id !== task.run?.id) ?? [];
+  return { taskId: issue.id, past: { runs, reply: task?.replies?.at(-1)?.number ?? 0 } };
 }
 
 /** As a comment on an issue would, so it may hold commands too. */

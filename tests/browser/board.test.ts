@@ -30,7 +30,10 @@ describe.skipIf(!hasChromium)('the board', () => {
 
     await button(page, 'Decide').click();
     await sees(page.getByRole('dialog'), 'Run: echo risky');
+    const { id } = (await world.task(issue)).approval;
+    const sent = page.waitForRequest(/\/commands$/);
     await button(page, 'Approve').click();
+    expect((await sent).postDataJSON()).toEqual({ command: 'approve', approval: id });
     await sees(region(page, 'In Review'), 'Checks passed');
     expect(await page.getByRole('dialog').count()).toBe(0);
 

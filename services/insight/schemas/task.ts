@@ -18,6 +18,7 @@ export const taskSummary = z.object({
 });
 
 const approval = z.object({
+  id: z.string().describe('Send it with `approve` or `deny`, so that they answer nothing else'),
   kind: z.enum(['plan', 'requests']),
   plan: z.string().nullable().describe('Markdown'),
   diff: z.string().nullable().describe('The start of what finished work would change'),

@@ -2,7 +2,7 @@ import type { RunRecord } from '../../../core/ports/monitor.ts';
 import { type Outcome, verificationOf } from '../../../core/run/outcome.ts';
 import type { Settings } from '../../../core/settings.ts';
 import { limitsOf } from '../../../core/task/choices.ts';
-import { isLive, type Task, type Wait } from '../../../core/task/task.ts';
+import { approvalId, isLive, type Task, type Wait } from '../../../core/task/task.ts';
 import { withNothingHidden } from '../../../core/text/format.ts';
 import { standingOf } from '../../../core/text/standing.ts';
 import type { TaskPage, TaskSummary, TaskView } from '../schemas/task.ts';
@@ -29,14 +29,15 @@ export function taskSummary(known: KnownTask, lastRun: RunRecord | null, setting
   };
 }
 
-function approvalOf(wait: Wait | null, outcome: Outcome | null): TaskView['approval'] {
+function approvalOf(id: string | null, wait: Wait | null, outcome: Outcome | null): TaskView['approval'] {
+  if (id === null) return null;
   if (wait?.kind === 'plan_approval') {
-    return { kind: 'plan', plan: outcome?.kind === 'planned' ? outcome.plan : null, diff: null, requests: [] };
+    return { id, kind: 'plan', plan: outcome?.kind === 'planned' ? outcome.plan : null, diff: null, requests: [] };
   }
   if (wait?.kind !== 'approval') return null;
   const requests = wait.requests.map(({ action, subject }) => ({ action, subject: withNothingHidden(subject) }));
   const diff = (outcome?.kind === 'needs_approval' && outcome.diff) || null;
-  return { kind: 'requests', plan: null, diff, requests };
+  return { id, kind: 'requests', plan: null, diff, requests };
 }
 
 function failureOf(wait: Wait | null, outcome: Outcome | null): TaskView['failure'] {
@@ -68,7 +69,7 @@ export async function taskView({ monitor, settings }: ViewParts, known: KnownTas
     priority: issue.priority,
     plan: task.plan,
     question: wait?.kind === 'question' && outcome?.kind === 'asked' ? outcome.question : null,
-    approval: approvalOf(wait, outcome),
+    approval: approvalOf(approvalId(task), wait, outcome),
     failure: failureOf(wait, outcome),
     commands: commandsFor(task, wait),
     budget_usd: limitsOf(task, settings()).issueUsd,

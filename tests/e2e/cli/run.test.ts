@@ -28,9 +28,14 @@ it('takes a task to a verified branch with no board, and goes on after a questio
   expect(await second).toMatchObject({ status: 1, stdout: expect.stringContaining(`${name} stopped.`) });
   expect(newsIn(world.model.requests[1])).toContain('English.');
 
+  const mistyped = await world.command('run', '--continue', name, '@drover aprove\n@drover status');
+  expect(mistyped.stdout).toMatch(/`@drover retry`: start again.*Stopped/is);
+  expect(world.model.requests).toHaveLength(2);
+
   slow.release();
   const last = await world.command('run', '--continue', name, '--json');
   const result = JSON.parse(last.stdout);
+  expect(last.stderr).not.toContain('@drover');
   expect([last.status, result]).toMatchObject([0, { phase: 'done', verification: 'passed', pull_request: null }]);
   expect(world.repository.read(result.branch, 'greeting.txt')).toBe('Hello');
   expect([world.linear.requests, world.github.pulls()]).toEqual([[], []]);

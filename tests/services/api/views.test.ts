@@ -194,3 +194,23 @@ it('names an action in one short line, whatever the model wrote', () => {
   expect(['{"path": "a\\u001b[2Jb"}', 'null', '{"path":'].map(call)).toEqual(['read: a [2Jb', 'read', 'read']);
   expect(actionOf(modelCall('any', '🐑'.repeat(500)))).toMatch(/^bash: (🐑){76}…$/u);
 });
+
+it('refuses an answer to an approval that is no longer the one waiting', async () => {
+  const { put, get, another, tasks } = await openApi();
+  const app = another({ queue: { wake: async () => {} } });
+  const approve = (approval) =>
+    app.request('/api/v1/tasks/ENG-1/commands', {
+      method: 'POST',
+      headers: BEARER,
+      body: JSON.stringify({ command: 'approve', approval }),
+    });
+  const asks = async (run) => {
+    await put(1, { phase: 'waiting', wait: { kind: 'plan_approval' } }, { run });
+    return (await get('/tasks/ENG-1')).approval.id;
+  };
+  const [first, second] = [await asks('one'), await asks('two')];
+  const late = await approve(first);
+  expect([late.status, await late.json()]).toMatchObject([409, { error: { code: 'approval_changed' } }]);
+  expect((await approve(second)).status).toBe(202);
+  expect((await tasks.load('id-1')).incoming).toMatchObject([{ approval: second }]);
+});

@@ -97,6 +97,7 @@ export function Attention({ task }: { task: TaskView }) {
             key={each}
             identifier={identifier}
             name={each}
+            approval={approval?.id}
             kind={index === 0 && !needsBudget ? 'primary' : undefined}
           />
         ))}

@@ -21,16 +21,18 @@ export function usualCommand({ phase }: TaskSummary): Name | null {
 interface Props {
   identifier: string;
   name: Name;
+  /** The id of the plan or the requests that are shown beside it. */
+  approval?: string;
   kind?: 'primary' | 'quiet';
   /** Only its icon is shown. */
   isCompact?: boolean;
 }
 
-export function CommandButton({ identifier, name, kind, isCompact }: Props) {
+export function CommandButton({ identifier, name, approval, kind, isCompact }: Props) {
   const { isBusy, attempt } = useAttempt();
   const { text, icon, done } = BUTTONS[name];
   const send = () =>
-    command(identifier, { command: name }).then(
+    command(identifier, { command: name, approval }).then(
       () => toast(`${done} ${identifier}.`),
       (error: Error) => toast(error.message, 'bad'),
     );
