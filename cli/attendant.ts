@@ -15,6 +15,8 @@ import { printStanding } from './print/task.ts';
 import type { Direct } from './wiring/direct.ts';
 
 const TEND_MS = 100;
+/** Every run is queued for a moment, even with all slots free. */
+const QUIET_QUEUE_MS = 2_000;
 /** The journal tells of the rest as it happens. */
 const TOLD_STANDINGS = ['slot', 'preparing', 'verifying', 'paused', 'outage', 'day_budget'];
 
@@ -23,6 +25,8 @@ export class Attendant {
   readonly #isQuiet: boolean;
   readonly #interrupted: AbortSignal;
   #standing: TaskView | null = null;
+  #standingSince = 0;
+  #isStandingTold = false;
 
   constructor({ isQuiet, interrupted }: { isQuiet: boolean; interrupted: AbortSignal }) {
     this.#isQuiet = isQuiet;
@@ -99,7 +103,10 @@ export class Attendant {
   #show(task: TaskView, canAsk: boolean): void {
     const isSame = task.reason === this.#standing?.reason && task.runs.length === this.#standing.runs.length;
     this.#standing = task;
-    if (isSame || this.#isQuiet || task.phase === 'done') return;
+    if (!isSame) [this.#standingSince, this.#isStandingTold] = [performance.now(), false];
+    const mayPass = task.reason_code === 'slot' && performance.now() - this.#standingSince < QUIET_QUEUE_MS;
+    if (this.#isStandingTold || mayPass || this.#isQuiet || task.phase === 'done') return;
+    this.#isStandingTold = true;
     if (task.phase === 'queued' || task.phase === 'running') {
       if (TOLD_STANDINGS.includes(task.reason_code)) this.#note(task.reason);
       return;

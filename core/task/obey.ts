@@ -82,7 +82,10 @@ function setBudget(draft: Draft, usd: number, wait: Wait | null, answer: Answer)
   const isLower = usd < limitsOf(draft.task, draft.settings).issueUsd;
   draft.task.overrides.usd = usd;
   if (isLower) restartRun(draft);
-  if (wait?.kind !== 'budget') return;
+  if (wait?.kind !== 'budget') {
+    confirm(draft, `The limit is now ${dollars(usd)}.`, answer);
+    return;
+  }
   if (wait.limit === 'issueTokens') allowMoreTokens(draft);
   const needed = draft.facts.spent.issue.usd + wait.need.usd;
   if (usd < needed) {
@@ -99,9 +102,15 @@ function setModel(draft: Draft, name: string, wait: Wait | null, answer: Answer)
     return;
   }
   draft.task.overrides.model = name;
+  confirm(draft, `The model is now ${codeSpan(name)}.`, answer);
   // What the next step needs was worked out at the old model's price.
   if (wait?.kind === 'failure' || (wait?.kind === 'budget' && wait.limit === 'issueUsd')) start(draft);
   else restartRun(draft);
+}
+
+/** On a board, the status comment shows a new setting. A task from `drover run` has none. */
+function confirm({ facts }: Draft, text: string, answer: Answer): void {
+  if (facts.issue.isDirect) answer(text);
 }
 
 /** A run's spec cannot change, so a new setting needs a new run. The conversation and the files carry over. */

@@ -170,7 +170,7 @@ test("an MCP server's address is a secret, unless it has no room for a key", asy
   path: { url: "https://a.example.com/s/marker-path/mcp", headers: { X-Key: marker-header } }
   query: { url: $MCP_URL }
   plain: { url: "https://c.example.com/v1/mcp" }`,
-    { env: { MCP_URL: 'https://b.example.com/mcp?key=marker-query' } },
+    { env: { ...ENV, MCP_URL: 'https://b.example.com/mcp?key=marker-query' } },
   );
   const { path, query, plain } = settings.mcp;
   expect(JSON.stringify(settings)).not.toContain('marker');

@@ -30,11 +30,13 @@ it('takes a task to a verified branch with no board, and goes on after a questio
 
   const mistyped = await world.command('run', '--continue', name, '@drover aprove\n@drover status');
   expect(mistyped.stdout).toMatch(/`@drover retry`: start again.*Stopped/is);
-  expect(world.model.requests).toHaveLength(2);
+  expect(mistyped.stdout).not.toContain('Preparing the sandbox');
+  expect(mistyped.stdout).toContain(`${name} stopped.`);
 
   slow.release();
-  const last = await world.command('run', '--continue', name, '--json');
+  const last = await world.command('run', '--continue', name, '@drover budget 20', '--json');
   const result = JSON.parse(last.stdout);
+  expect(last.stderr).toContain('The limit is now $20.00.');
   expect(last.stderr).not.toContain('@drover');
   expect([last.status, result]).toMatchObject([0, { phase: 'done', verification: 'passed', pull_request: null }]);
   expect(world.repository.read(result.branch, 'greeting.txt')).toBe('Hello');
