@@ -12,6 +12,8 @@ import { truncationWarnings } from './window.ts';
 const IDLE_REPLIES_ALLOWED = 3;
 /** Between two changes to the files. */
 const NUDGES_ALLOWED = 3;
+/** Far more than any circle takes. Looking further back would make each step of a long run slower than the last. */
+const ENTRIES_JUDGED = 1_000;
 
 const FIX_FOR_IDLE = 'Make sure that this model can call tools.';
 const FIX_FOR_CUT_OFF =
@@ -20,7 +22,7 @@ const FIX_FOR_CUT_OFF =
 type Caller = Pick<Thread, 'session' | 'isSubAgent'>;
 
 export async function keepOnCourse(thread: Thread): Promise<Halt | null> {
-  const stretch = latestStretch(thread.ownOf(thread.session.runEntries));
+  const stretch = latestStretch(thread.ownOf(thread.session.runEntries).slice(-ENTRIES_JUDGED));
   return (await prodIfIdle(thread, stretch)) ?? nudgeIfCircling(thread, stretch);
 }
 

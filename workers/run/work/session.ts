@@ -51,6 +51,7 @@ export class Session implements AgentSession {
   private readonly run: Run;
   private readonly tools: ToolSteps;
   private readonly router: Router;
+  private tally = { entries: 0, steps: 0, ms: 0 };
 
   constructor(run: Run, bench: Bench, model: Model) {
     this.run = run;
@@ -67,7 +68,7 @@ export class Session implements AgentSession {
 
   /** Only recorded steps count, so setup, checks, outages and crashes use none of the time. */
   msLeft(): number {
-    return Math.min(Math.ceil(this.spec.limits.runMinutes * 60_000 - msSpentOn(this.runEntries)), LONGEST_TIMER_MS);
+    return Math.min(Math.ceil(this.spec.limits.runMinutes * 60_000 - this.used().ms), LONGEST_TIMER_MS);
   }
 
   async takeNotes(): Promise<void> {
@@ -169,7 +170,7 @@ export class Session implements AgentSession {
   async haltBeforeStep(): Promise<Halt | null> {
     await this.run.mayGoOn();
     const { runSteps } = this.spec.limits;
-    if (this.runEntries.filter(isStep).length >= runSteps) {
+    if (this.used().steps >= runSteps) {
       const message = `The run reached its limit of ${plural(runSteps, 'step')} (\`budget.run_steps\`).`;
       return failed('step_limit', message, 'The work is kept.');
     }
@@ -195,6 +196,15 @@ export class Session implements AgentSession {
       // Timers run on while a machine sleeps, and that time is not the run's.
       return clock.awake() - startedAt < msLeft / 2 ? this.meterInTime(call, recording) : this.outOfTime();
     }
+  }
+
+  /** Each step asks several times. */
+  private used(): { steps: number; ms: number } {
+    const { runEntries } = this;
+    if (this.tally.entries !== runEntries.length) {
+      this.tally = { entries: runEntries.length, steps: runEntries.filter(isStep).length, ms: msSpentOn(runEntries) };
+    }
+    return this.tally;
   }
 
   private outOfTime(): Halt {
