@@ -20,7 +20,7 @@ const HOOKS = {
 
 /** These need a remote, which the sandbox lacks, or would take the work from its branch. */
 const DROVERS_JOB =
-  /^(gh |git (-c \S+ )*(-C \S+ worktree|(-C (\.|\$\{?PWD\}?) )?(add|checkout|clean|commit|fetch|init|lfs|ls-remote|merge|pull|push|rebase|remote|reset|stash|submodule|switch|worktree))( |$))/;
+  /^(gh |git (-c \S+ )*(-C \S+ worktree|(-C (\.|\$\(pwd\)|\$\{?\w*(PWD|WORKSPACE)\w*\}?) )?(add|checkout|clean|commit|fetch|init|lfs|ls-remote|merge|pull|push|rebase|remote|reset|stash|submodule|switch|worktree))( |$))/;
 const DOES_NOTHING = /^(true|:|set)$/;
 const ALWAYS_SET = /^(HOME|PATH|PWD|OLDPWD|TMPDIR|LANG|TERM|RANDOM|SECONDS|LINENO|IFS|UID|BASH_\w+)$/;
 

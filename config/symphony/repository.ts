@@ -27,7 +27,10 @@ export function translateRepository(draft: Draft): { clone: Clone | null; bareRe
     repo.url = locate(clone, repo, draft) ?? NOWHERE;
     findings.moved(HOOK, ['repos', 0, 'url']);
   }
-  repo.base ??= clone?.branch;
+  if (repo.base == null && clone?.branch) {
+    repo.base = clone.branch;
+    findings.advise(HOOK, `Work starts from the branch ${clone.branch}, and pull requests go to it.`);
+  }
   if (repo.checks == null) {
     findings.warn(
       ['repos'],

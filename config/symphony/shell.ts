@@ -25,6 +25,11 @@ export function wordsOf({ name, suffix }: Command): Word[] {
   return [...(name ? [name] : []), ...suffix.filter((item) => item.type === 'Word')];
 }
 
+/** What each word of a command stands for, as `textOfWord` has it. */
+export function textsOf(command: Command, script: string, variables: Environment): (string | null)[] {
+  return wordsOf(command).map((word) => textOfWord(script, word, variables));
+}
+
 /** The variables that the script sets, where their values are plain, on top of those given. */
 export function variablesIn(script: string, env: Environment): Environment {
   const variables = new Map(env);
@@ -37,7 +42,7 @@ export function variablesIn(script: string, env: Environment): Environment {
 }
 
 /** What a word stands for, with `${NAME}` for each variable that is not set. Null if only running it would tell. */
-export function textOfWord(script: string, word: Word, variables: Environment): string | null {
+function textOfWord(script: string, word: Word, variables: Environment): string | null {
   if (script.slice(word.pos, word.end) !== word.text) return null;
   const textOfPart = (part: WordPart): string | null => {
     if (part.type === 'Literal' || part.type === 'SingleQuoted' || part.type === 'Glob') return part.value;

@@ -18,6 +18,7 @@ export function translateTracker(draft: Draft): ChooseColumns | null {
   const kind = textOf(tracker.kind, env)?.toLowerCase();
   gatherProvider(tracker, kind === 'github', draft);
   if (kind === 'linear') chooseAssignee(blockIn(tracker, 'provider'), draft);
+  if (kind === 'github') blockIn(tracker, 'provider').repo ??= '$GITHUB_REPO';
   const labels = namesIn(tracker, 'required_labels', draft);
   tracker.required_labels = labels;
 

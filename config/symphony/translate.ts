@@ -31,12 +31,12 @@ export function isSymphonys(data: unknown): data is Block {
     hasAny(data, ['codex', ...Object.keys(IGNORED_BLOCKS)]) ||
     hasAny(tracker, ['active_states', 'terminal_states', ...FLAT_KEYS]) ||
     hasAny(agent, Object.keys(IGNORED_AGENT_KEYS));
-  const clones = typeof hooks.after_create === 'string' && cloneIn(hooks.after_create, new Map()) !== null;
+  const clone = typeof hooks.after_create === 'string' ? cloneIn(hooks.after_create, new Map()) : null;
   const isRemote = (tracker.kind ?? 'local') !== 'local';
   const namesBoard = isMap(tracker.provider) && isMap(tracker.columns) && 'ready' in tracker.columns;
   const namesRepository = [data.repos].flat().some((repo) => (isMap(repo) ? repo.url : repo));
   const isComplete = namesRepository && (namesBoard || !isRemote);
-  return isComplete ? hasOwnKeys && clones : hasOwnKeys || (clones && !namesRepository);
+  return isComplete ? hasOwnKeys && clone?.folder === null : hasOwnKeys || (clone !== null && !namesRepository);
 }
 
 /** Changes `draft.data` in place, and tells a person who checks the file of each difference. */

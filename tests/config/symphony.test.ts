@@ -110,6 +110,32 @@ test('on GitHub, open is the ready column, and the forge signs in as the board d
   expect(lines).toContainEqual(expect.stringContaining('Every open issue by a member starts an agent'));
 });
 
+test('on GitHub, the repository of the board defaults to $GITHUB_REPO', async () => {
+  const tracker = { kind: 'github', project_slug: undefined, active_states: ['open'] };
+  expect((await symphony({ tracker }, { GITHUB_REPO: 'acme/app' })).settings.tracker.repo).toBe('acme/app');
+  const { loaded, lines } = await symphony({ tracker });
+  expect(loaded).not.toBeNull();
+  expect(lines).toContainEqual(expect.stringContaining('GITHUB_REPO is not set'));
+});
+
+test.each([
+  [`codex --config 'model="chosen"' app-server`, 'chosen'],
+  ['$AGENT_BIN --model "$MODEL" app-server', 'chosen'],
+  [`mkdir -m 700 /tmp/x; exec codex -m "\${OTHER:-chosen}" app-server`, 'chosen'],
+  [`bash -lc 'codex -c model=chosen app-server'`, 'chosen'],
+  ['python3 -m codex_shim', undefined],
+])('the model in %j is %j', async (command, name) => {
+  const usual = (await symphony()).settings.models.default.name;
+  const { settings } = await symphony({ codex: { command } }, { MODEL: 'chosen' });
+  expect(settings.models.default.name).toBe(name ?? usual);
+});
+
+test("a fork's agent.model and agent.command are listed, and not taken for Drover's", async () => {
+  const result = await symphony({ agent: { model: 'their-model', command: 'their-agent' } });
+  expect(result.settings.agent).toMatchObject({ kind: 'codex', command: null, model: 'default' });
+  expect(keysIn(result)).toEqual(expect.arrayContaining(['agent.model', 'agent.command']));
+});
+
 describe('the columns', () => {
   const board = Object.entries({
     Backlog: 'backlog',
@@ -176,6 +202,11 @@ describe('the repository', () => {
       null,
     ],
     ['git clone https://github.com/acme/app\ncd app', 'https://github.com/acme/app', null],
+    ['git clone /home/me/app .\ngit remote set-url origin git@github.com:acme/app', 'git@github.com:acme/app', null],
+    [`${CLONE}\ngit fetch origin\ngit checkout develop || git checkout main`, 'https://github.com/acme/app', 'develop'],
+    [`${CLONE}\ngit switch -c "$BRANCH" origin/release/2`, 'https://github.com/acme/app', 'release/2'],
+    [`${CLONE}\ngit checkout -b work || git checkout work`, 'https://github.com/acme/app', null],
+    [`${CLONE}\ngit reset --hard origin/HEAD\ntest 1\ngit checkout Gemfile`, 'https://github.com/acme/app', null],
   ])('is found in %j', async (hook, url, base) => {
     const { settings } = await cloning(hook, { ORG: 'acme' });
     expect(settings.repos).toMatchObject([{ url, base, forge: { kind: 'github', repo: 'acme/app' } }]);
@@ -186,6 +217,13 @@ describe('the repository', () => {
     const tools = 'git clone https://github.com/acme/tools /tmp/tools\ngit -C /tmp/tools checkout v1';
     const { settings } = await cloning(`${tools}\n${CLONE}`);
     expect(settings.repos).toMatchObject([{ url: 'https://github.com/acme/app', setup: `set +e\n${tools}\ntrue` }]);
+  });
+
+  test('a clone outside the workspace is not taken for it', async () => {
+    const hook = 'git clone https://github.com/acme/skills ~/.skills';
+    const { settings, lines } = await cloning(hook);
+    expect(lines).toContainEqual(expect.stringContaining('No clone line names the repository'));
+    expect(settings.repos[0].setup).toContain(hook);
   });
 
   test.each([{}, { GH_PAT: 'marker-token' }])('a token in the clone line stays a secret: %j', async (env) => {
@@ -250,6 +288,7 @@ describe('hooks', () => {
 
   test("git commands that would lose the agent's work are skipped, and the rest runs", async () => {
     expect(await beforeRun('git fetch origin main && git reset --hard origin/main')).toBeNull();
+    expect(await beforeRun('git -C "$WORKSPACE" clean -fdx')).toBeNull();
     expect(shell(await beforeRun('git commit -F - <<END\necho wrong\nEND\nfalse\ngit pull; echo right'))).toBe(
       'right\n',
     );
@@ -284,4 +323,10 @@ test("a file in Drover's words is not translated for a block that was left in it
   const { settings, lines } = await load('codex: { command: codex app-server }\nhooks: { before_run: git checkout . }');
   expect(settings).toMatchObject({ agent: { kind: 'builtin' }, hooks: { beforeRun: 'git checkout .' } });
   expect(lines).toEqual([expect.stringContaining('warning: codex: Unknown key')]);
+});
+
+test('nor if its hook clones something else', async () => {
+  const hook = 'git clone https://github.com/acme/tools vendor/tools';
+  const { settings } = await load(`workspace: { root: /tmp }\nhooks: { after_create: ${hook} }`);
+  expect(settings).toMatchObject({ agent: { kind: 'builtin' }, hooks: { afterCreate: hook } });
 });
