@@ -4,6 +4,8 @@ import { packageFile } from '../../../support/package-files.ts';
 import { hasAgents } from '../../support/agents.ts';
 import { hasDocker } from '../../support/docker.ts';
 import { createRepository } from '../../support/repository.ts';
+import { until } from '../../support/until.ts';
+import { githubSite } from '../support/github-site.ts';
 import { call, finish, newsIn, textOf } from '../support/model.ts';
 import { linearAndGitHub } from '../support/sites.ts';
 import { createWorld, MODEL_KEY } from '../support/world.ts';
@@ -50,5 +52,34 @@ describe.skipIf(!hasDocker || !hasAgents)('a Symphony file, unchanged, with the 
     await world.move(issue, 'Merging');
     await world.inColumn(issue, 'Done');
     expect(repository.read('main', 'greeting.txt')).toBe('Hello');
+  });
+
+  it('takes a labelled issue on GitHub to a pull request, and closes it after the merge', async () => {
+    const world = await createWorld({
+      site: githubSite('github'),
+      script: [call('exec_command', { cmd: 'echo Hello > greeting.txt' }), finish('It greets.'), { text: 'Done.' }],
+    });
+    const { github, model, repository } = world;
+    copyFileSync(packageFile('tests/config/symphony/github.md'), world.workflowFile);
+    const env = {
+      GITHUB_API_URL: github.apiUrl,
+      SOURCE_REPO_URL: github.cloneUrl,
+      OPENAI_BASE_URL: model.url,
+      OPENAI_API_KEY: MODEL_KEY,
+    };
+    const unlabelled = world.file({ title: 'Leave this' });
+    const issue = world.file({ title: 'Add a greeting', labels: ['symphony'] });
+    await world.start({ env });
+
+    const [pull] = await until(() => github.pulls().length > 0 && github.pulls());
+    expect(pull.branch).toBe('drover/app-2-add-a-greeting');
+    expect(model.requests[0].model).toBe('scripted-codex');
+    expect(world.card(issue).column).toBe('open');
+
+    github.merge(pull.number);
+    await world.inColumn(issue, 'Done');
+    expect(repository.read('main', 'greeting.txt')).toBe('Hello');
+    expect(github.pulls()).toHaveLength(1);
+    expect(world.card(unlabelled)).toMatchObject({ column: 'open', comments: [] });
   });
 });
