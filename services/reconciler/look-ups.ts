@@ -22,13 +22,26 @@ export async function withLookUps(parts: DecidingParts, facts: Facts): Promise<F
   const board = () => parts.outside.board();
   const mover = mustKnowMover(facts, settings) ? await board().lastMover(id) : null;
   const relatives = mustKnowRelatives(facts) ? await board().relatives(id) : [];
+  const addresses = imagesToFetch(facts, settings);
+  if (addresses.length > 0) await acknowledge(parts, facts);
   const images = await Promise.all(
-    imagesToFetch(facts, settings).map(async (address) => {
+    addresses.map(async (address) => {
       const image = await keepImage(parts, id, address);
       return image ? [[address, image] as const] : [];
     }),
   );
   return { ...facts, mover, relatives, images: new Map(images.flat()) };
+}
+
+/** A board waits only seconds for an answer in an agent session, and a download may take longer. */
+async function acknowledge({ outside }: DecidingParts, { incoming }: Facts): Promise<void> {
+  const comments = incoming.flatMap((each) => (each.source === 'issue' ? each.comment : []));
+  const { id, signal } = comments.findLast((comment) => comment.signal) ?? {};
+  if (signal?.kind !== 'open' && signal?.kind !== 'prompt') return;
+  await outside
+    .board()
+    .sessions?.ensureActivity(signal.session, `images-${id}`, { kind: 'progress', text: 'Fetching the images.' })
+    .catch((error) => (error instanceof Outage || error instanceof Refusal ? null : Promise.reject(error)));
 }
 
 /** An image is not worth holding up a task for, or the `stop` that came with it. So it gets two tries and no more. */
