@@ -18,6 +18,9 @@ type Options = BoardOptions<{ owner: string; number: number }>;
 /** Only people who can edit a project can move its cards. No list in `permissions.people` can name this one. */
 const EDITOR: Who = { login: 'an editor of the project', type: 'Editor' };
 
+/** A project's webhook names a card by its item's id, and not by its issue's. */
+const isItemId = (id: string) => /^PVTI_[\w-]+$/.test(id);
+
 /** A project as a board, whose columns are the options of its Status field. */
 export class GitHubProjectBoard extends GitHubBoard {
   readonly #settings: Options['settings'];
@@ -46,7 +49,9 @@ export class GitHubProjectBoard extends GitHubBoard {
     const since = sinceOf(cursor);
     if (cursor !== null && since !== null && !this.#project.pace.allows(began + this.api.clockLead)) {
       // Comments cost nothing to look for, so steering stays prompt while the scan rests.
-      const issues = this.#polled.filter(({ id }) => recheck.includes(id));
+      const announced = await this.#announced(recheck.filter(isItemId));
+      this.#polled = this.#polled.filter(({ id }) => !announced.some((issue) => issue.id === id));
+      const issues = [...this.#polled.filter(({ id }) => recheck.includes(id)), ...announced];
       return { issues, comments: await this.#commentsSince(since, recheck), gone: [], cursor };
     }
     const isWanted = ({ status, updatedAt }: Item) =>
@@ -55,11 +60,9 @@ export class GitHubProjectBoard extends GitHubBoard {
     const ids = [...new Set([...wanted, ...recheck])];
     const details = await this.#details(ids);
 
-    const issues: Issue[] = [];
-    for (const detail of details) if (await this.#isSettled(detail)) issues.push(await this.#issueOf(detail));
-    this.#polled = issues;
+    this.#polled = await this.#settled(details);
     return {
-      issues,
+      issues: this.#polled,
       comments: since === null ? [] : await this.#commentsSince(since, ids),
       gone: recheck.filter((id) => !details.some(({ issueId }) => issueId === id)),
       cursor: cursorAt(began + this.api.clockLead),
@@ -150,6 +153,19 @@ export class GitHubProjectBoard extends GitHubBoard {
     const details = await this.#project.details(itemIds, await this.features());
     // An issue that was transferred keeps its item, and is another issue.
     return details.filter(({ issueId }) => issueIds.includes(issueId));
+  }
+
+  /** It takes a point, where a scan may take dozens. */
+  async #announced(itemIds: readonly string[]): Promise<Issue[]> {
+    const details = await this.#project.details(itemIds, await this.features());
+    for (const { issueId, itemId, status } of details) this.#items.set(issueId, { itemId, status });
+    return this.#settled(details);
+  }
+
+  async #settled(details: readonly ItemDetail[]): Promise<Issue[]> {
+    const issues: Issue[] = [];
+    for (const detail of details) if (await this.#isSettled(detail)) issues.push(await this.#issueOf(detail));
+    return issues;
   }
 
   /** Only a scan finds an issue's item, which is a new one if the issue was taken off the project and put back. */

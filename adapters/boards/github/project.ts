@@ -34,7 +34,11 @@ interface ItemNode<Content> {
 }
 
 type Stamped = NamedNode & { updatedAt: string };
-type DetailNode = ItemNode<IssueNode> & { isArchived: boolean; priority: { name?: string } | null };
+type DetailNode = ItemNode<IssueNode> & {
+  isArchived: boolean;
+  project: { id: string } | null;
+  priority: { name?: string } | null;
+};
 
 /** An issue on the project, as a scan sees it. */
 export interface Item {
@@ -83,7 +87,7 @@ const DETAILS = `
     ${RATE_LIMIT}
     nodes(ids: $ids) {
       ... on ProjectV2Item {
-        id updatedAt isArchived ${STATUS} content { ...issue }
+        id updatedAt isArchived project { id } ${STATUS} content { ...issue }
         priority: fieldValueByName(name: "Priority") { ... on ProjectV2ItemFieldSingleSelectValue { name } }
       }
     }
@@ -177,7 +181,7 @@ export class Project {
     }
   }
 
-  /** Leaves out those that were removed or archived. */
+  /** Leaves out those that were removed or archived, and those of other projects. */
   async details(itemIds: readonly string[], features: Features): Promise<ItemDetail[]> {
     const details: ItemDetail[] = [];
     const query = DETAILS + issueFragment(features);
@@ -187,7 +191,8 @@ export class Project {
         { ids },
         (error) => isMissing(error) || isOutOfSight(error),
       );
-      for (const each of nodesIn(answer).filter(({ isArchived }) => !isArchived)) {
+      const id = await this.id();
+      for (const each of nodesIn(answer).filter(({ isArchived, project }) => !isArchived && project?.id === id)) {
         const item = itemOf(each);
         if (item && isIssue(each.content))
           details.push({ ...item, priority: each.priority?.name ?? '', node: each.content });

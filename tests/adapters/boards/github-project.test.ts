@@ -126,6 +126,22 @@ it('a scan costs a point for 100 items, and rests when points are short, while c
   expect(idsOf((await look()).issues)).toContain(idOf(moved));
 });
 
+it("a card that a webhook names is read while the scan rests, unless it is another project's", async () => {
+  const { github, issues, card, poll } = await projectBoard();
+  const [ours, theirs] = [card('Backlog'), card('Backlog')];
+  github.spendPoints(4_995);
+  await poll();
+  const scans = () => github.requests.filter(({ operation }) => operation === 'Scan').length;
+  const before = scans();
+  for (const issue of [ours, theirs]) issues.setStatus(issue, 'Ready');
+  issues.itemOf(theirs).projectId = 'PVT_2';
+
+  expect((await poll()).issues).toEqual([]);
+  const look = await poll([ours, theirs].map((issue) => issues.itemOf(issue).id));
+  expect(look).toMatchObject({ issues: [{ id: idOf(ours), column: 'Ready' }], gone: [] });
+  expect(scans()).toBe(before);
+});
+
 it.for([
   [2, 720],
   [10, 290],

@@ -58,6 +58,7 @@ function itemObject(hub, item) {
     id: item.id,
     updatedAt: item.updatedAt,
     isArchived: item.isArchived ?? false,
+    project: { id: item.projectId ?? hub.tracker.project.id },
     content: contents[item.type] ?? { __typename: item.type },
     fieldValueByName: ({ name }) =>
       values[name] && {
