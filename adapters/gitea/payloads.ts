@@ -9,6 +9,7 @@ export interface GiteaUser {
 export interface GiteaRepository {
   id: number;
   owner: GiteaUser;
+  created_at: string;
   archived: boolean;
   mirror: boolean;
   default_branch: string;
@@ -30,7 +31,7 @@ export interface GiteaLabel {
   name: string;
 }
 
-interface Posting {
+export interface Posting {
   id: number;
   user: GiteaUser | null;
   body: string;

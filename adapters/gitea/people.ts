@@ -1,6 +1,6 @@
 import type { Account, Person } from '../../core/issue.ts';
 import type { GiteaApi } from './gitea-api.ts';
-import type { GiteaUser } from './payloads.ts';
+import type { GiteaRepository, GiteaUser, Posting } from './payloads.ts';
 
 const MEMORY_MS = 60_000;
 const ACTIONS_ID = -2;
@@ -9,6 +9,7 @@ const ACTIONS_ID = -2;
 export class People {
   readonly #api: GiteaApi;
   #memory: { until: number; self?: string; members?: Set<number> } = { until: 0 };
+  #createdAt: number | undefined;
 
   constructor(api: GiteaApi) {
     this.#api = api;
@@ -23,6 +24,15 @@ export class People {
 
   async account(): Promise<Account> {
     return { name: await this.self(), isApp: false };
+  }
+
+  /**
+   * Null for what is older than the repository. It was migrated from another server, and whoever wrote it there, the API
+   * gives it under the name of the person who migrated it.
+   */
+  async writerOf({ user, created_at }: Posting): Promise<GiteaUser | null> {
+    this.#createdAt ??= Date.parse((await this.#api.get<GiteaRepository>('')).created_at);
+    return Date.parse(created_at) < this.#createdAt ? null : user;
   }
 
   async describe(user: GiteaUser | null): Promise<Person> {

@@ -96,7 +96,7 @@ export function useGitea() {
     for (const output of [server.stdout, server.stderr]) output.on('data', (text) => (log += text));
     await until(async () => server.exitCode !== null || (await fetch(`${url}/api/healthz`)).ok);
     if (server.exitCode !== null) throw new Error(`Gitea did not start: ${log}`);
-    Object.assign(gitea, { url, apiUrl: `${url}/api/v1` }, await enrol(url));
+    Object.assign(gitea, { url, apiUrl: `${url}/api/v1`, dir, run }, await enrol(url));
   });
 
   afterAll(async () => {

@@ -31,7 +31,7 @@ export async function translateComments(
     comments.push({
       id: String(payload.id),
       issueId: issueIdOf(repositoryId, Number(number)),
-      author: await people.describe(payload.user),
+      author: await people.describe(await people.writerOf(payload)),
       body: payload.body,
       repliesToDrover: false,
       createdAt: Date.parse(payload.created_at),

@@ -110,7 +110,7 @@ export class GiteaBoard implements RemoteBoard {
         identifier: namesOf(blocker).identifier,
         title: blocker.title,
         description: descriptionIn(blocker.body),
-        writers: [await this.#people.describe(blocker.user), ...editors],
+        writers: [await this.#people.describe(await this.#people.writerOf(blocker)), ...editors],
       });
     }
     return relatives;

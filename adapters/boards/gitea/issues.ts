@@ -70,7 +70,7 @@ export class Issues {
   }
 
   async #translate(payload: GiteaIssue, timeline: readonly GiteaEvent[]): Promise<ReadIssue> {
-    const history = historyOf(payload, timeline);
+    const history = historyOf({ ...payload, user: await this.#people.writerOf(payload) }, timeline);
     const labels = payload.labels.map(({ name }) => name);
     const closed = payload.state === 'closed' ? this.#outcomeOf(labels, history) : null;
     const labelled = { labels: labels.filter((name) => !sameName(name, this.canceledLabel ?? '')), closed, history };

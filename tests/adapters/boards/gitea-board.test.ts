@@ -1,9 +1,13 @@
 import { randomUUID } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { stringify } from 'yaml';
 import { Misconfiguration, Outage } from '../../../core/errors.ts';
 import { BUILT_IN_COLUMNS, movedAt } from '../../../core/issue.ts';
 import { hasGitea, MOST_ITEMS, useGitea } from '../../support/gitea.ts';
 import { startRelay } from '../../support/gitea-clients.ts';
+import { git } from '../../support/repository.ts';
 import { boardContract } from './contract.ts';
 import { failureOf, idsOf, pollerOf } from './drivers.ts';
 import { giteaDriver, nextSecond } from './gitea-driver.ts';
@@ -73,6 +77,31 @@ describe.skipIf(!hasGitea)('on a real Gitea', () => {
     // Only a process that saw the text before can tell that a comment hides no edit.
     expect(await verdictsOf(open())).toEqual([false, true, true, true]);
     expect(await verdictsOf(watching)).toEqual([false, true, true, false]);
+  });
+
+  it("takes what was migrated for a stranger's, though it bears the name of whoever migrated it", async () => {
+    const { open, org } = await giteaDriver(gitea);
+    const dump = join(gitea.dir, 'dump');
+    const written = { poster_id: 99, poster_name: 'elsewhere', content: 'Old', created: new Date('2020-01-01') };
+    const files = {
+      'repo.yml': { name: 'moved', owner: org, service_type: '2', original_url: gitea.url },
+      'issue.yml': [{ ...written, number: 1, title: 'Old', state: 'open' }],
+      'comments/1.yml': [{ ...written, issue_index: 1 }],
+    };
+    mkdirSync(join(dump, 'comments'), { recursive: true });
+    for (const [name, content] of Object.entries(files))
+      writeFileSync(join(dump, name), stringify(content, { version: '1.1' }));
+    git(dump, 'init', '--bare', 'git');
+    gitea.run('restore-repo', '-r', dump, '--owner_name', org, '--repo_name', 'moved', '--units', 'issues,comments');
+    const repo = `${org}/moved`;
+    expect(await gitea.call('owner', 'GET', `/repos/${repo}/issues/1/comments`)).toMatchObject([
+      { user: { login: 'owner' } },
+    ]);
+
+    const board = open({ repo, columns: { ready: 'open' } });
+    const [{ id, provenance }] = (await board.poll(null, [])).issues;
+    expect(provenance).toMatchObject({ author: { standing: 'outsider' }, moves: [{ by: null }] });
+    expect(await board.comments(id)).toMatchObject([{ body: 'Old', author: { standing: 'outsider' } }]);
   });
 
   it('costs two requests when idle, and misses no change for that', async () => {
