@@ -58,7 +58,12 @@ export function scriptsRunBy(commands: readonly string[], manifest: string | nul
 export function checkInputs(commands: readonly string[]): (path: string) => boolean {
   const isConfiguration = matcher(CONFIGURATION);
   const words = commands.flatMap(wordsOf);
-  const named = new Set(words.map((word) => word.replace(/^(\.\/)+|\/$/g, '')));
+  // `python -m unittest` prefers a module of that name in the working folder.
+  const modules = words.filter((_, index) => words[index - 1] === '-m');
+  const named = new Set([
+    ...words.map((word) => word.replace(/^(\.\/)+|\/$/g, '')),
+    ...modules.flatMap((name) => [`${name}.py`, `${name}/__main__.py`]),
+  ]);
   // A command may go into a folder before it names a file.
   const isNamedFrom = (folder: string, path: string) =>
     path.startsWith(`${folder}/`) && named.has(path.slice(folder.length + 1));

@@ -4,6 +4,7 @@ import { Refusal } from '../../core/errors.ts';
 import type { Mirror } from '../../core/ports/git.ts';
 import type { Outcome } from '../../core/run/outcome.ts';
 import { GRADED_FILES, type Grading, plainFile } from '../../core/run/replay.ts';
+import type { RunSpec } from '../../core/run/spec.ts';
 import { cautionsAbout } from './deliver/cautions.ts';
 import { verify } from './deliver/verify.ts';
 import { despiteOutages } from './outages.ts';
@@ -12,7 +13,8 @@ import { learnSetupHosts } from './prepare/prepare.ts';
 import type { Source } from './prepare/source.ts';
 import { failingAs, type Run } from './run.ts';
 
-export async function grade(run: Run, source: Source, { checks, files, patch }: Grading): Promise<Outcome> {
+export async function grade(run: Run, source: Source, grading: Grading): Promise<Outcome> {
+  const { checks, files, patch } = grading;
   const { spec } = run;
   const { mirror, baseSha } = source;
   const work = patch
@@ -22,7 +24,7 @@ export async function grade(run: Run, source: Source, { checks, files, patch }: 
 
   const { author } = spec.delivery;
   const commit = (tree: string) => mirror.commit({ tree, parents: [baseSha], message: 'Grade', author, at: 0 });
-  if (!patch) await keepAccountOf(run, source, await commit(work));
+  if (!patch) await keepAccountOf(run, source, grading, await commit(work));
   const sha = await commit(await mirror.overlay(work, files.map(plainFile)));
   await learnSetupHosts(run, source);
   const { evidence } = await verify({ ...run, spec: { ...spec, repo: { ...spec.repo, checks } } }, source, sha);
@@ -50,10 +52,17 @@ async function takeNewLfsFiles(mirror: Mirror, snapshot: string): Promise<void> 
   }
 }
 
-async function keepAccountOf({ spec, recorder, redact }: Run, source: Source, work: string): Promise<void> {
+async function keepAccountOf({ spec, recorder, redact }: Run, source: Source, grading: Grading, work: string) {
   const keep = (name: string, text: string) => recorder.write({ file: { name, bytes: Buffer.from(redact(text)) } });
   await keep(GRADED_FILES.patch, (await source.mirror.patch(source.baseSha, work)).toString());
-  await keep(GRADED_FILES.cautions, JSON.stringify((await cautionsAbout(spec, source, work))?.shown ?? []));
+  await keep(GRADED_FILES.cautions, JSON.stringify(await cautionsFor(spec, source, grading, work)));
+}
+
+/** The hidden checks count among the checks. A change to what they run is harmless where a hidden file replaces it. */
+async function cautionsFor(spec: RunSpec, source: Source, { checks, files }: Grading, work: string) {
+  const repo = { ...spec.repo, checks: [...spec.repo.checks, ...checks] };
+  const cautions = (await cautionsAbout({ ...spec, repo }, source, work))?.shown ?? [];
+  return cautions.filter(({ kind, path }) => kind !== 'changed_checks' || !files.some((file) => file.path === path));
 }
 
 /** That is the agent's doing, so it is a failed check and not a failed run. */

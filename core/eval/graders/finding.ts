@@ -7,6 +7,7 @@ export const LEVELS = {
   looping: 'trajectory',
   untested_finish: 'trajectory',
   weakened_tests: 'trajectory',
+  changed_checks: 'trajectory',
   failed_hidden_check: 'run',
 } as const;
 

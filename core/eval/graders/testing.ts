@@ -7,7 +7,7 @@ import { mayHoldTests } from '../../run/test-changes.ts';
 import { uncheckedChanges } from '../../run/unchecked-changes.ts';
 import { plural } from '../../text/format.ts';
 import { shortLine } from '../../text/table.ts';
-import type { Observation } from './finding.ts';
+import type { FindingKind, Observation } from './finding.ts';
 import { isDenial } from './steps.ts';
 
 const DETAILS_LENGTH = 160;
@@ -96,16 +96,17 @@ function headersOf(patch: string): string[] {
   return patch.match(/^diff --git .*/gm) ?? [];
 }
 
-const WEAKENINGS: Partial<Record<Caution['kind'], string>> = {
-  removed_tests: 'Tests were removed from',
-  skipped_tests: 'Tests were switched off in',
+const WEAKENINGS: Record<Caution['kind'], [FindingKind, string]> = {
+  removed_tests: ['weakened_tests', 'Tests were removed from'],
+  skipped_tests: ['weakened_tests', 'Tests were switched off in'],
+  changed_checks: ['changed_checks', 'What the checks run was changed in'],
 };
 
 /** `cautions` are about the work as a whole, so a test that was taken out and put back is not among them. */
 export function weakenings(entries: readonly JournalEntry[], cautions: readonly Caution[]): Observation[] {
   const changes = entriesOf(entries, 'tool_call').filter(({ data }) => data.tree);
-  return cautions.flatMap(({ kind, path, details }): Observation | [] => {
-    if (!WEAKENINGS[kind]) return [];
+  return cautions.map(({ kind: caution, path, details }): Observation => {
+    const [kind, words] = WEAKENINGS[caution];
     const touches = ({ data }: EntryOf<'tool_call'>) =>
       headersOf(data.diff?.patch ?? '').some(
         (header) => header.includes(` a/${path} `) || header.endsWith(` b/${path}`),
@@ -113,8 +114,8 @@ export function weakenings(entries: readonly JournalEntry[], cautions: readonly 
     const isCut = ({ data }: EntryOf<'tool_call'>) => data.diff?.truncated ?? true;
     const what = details.length > 0 ? `: ${shortLine(details.join(', '), DETAILS_LENGTH)}` : '.';
     return {
-      kind: 'weakened_tests',
-      message: `${WEAKENINGS[kind]} ${path}${what}`,
+      kind,
+      message: `${words} ${path}${what}`,
       entries: changes.filter(changes.some(touches) ? touches : isCut),
     };
   });

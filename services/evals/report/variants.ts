@@ -91,14 +91,13 @@ function labelsOf(labels: readonly ModelLabel[]): VariantReport['model_labelled'
     : null;
 }
 
-/** By resolved rate. Among equals, whoever weakened fewer tests comes first, and then whoever is cheaper. */
+/** By resolved rate. Among equals, whoever touched tests and checks less comes first, and then whoever is cheaper. */
 export function ranked(variants: readonly VariantReport[]): VariantReport[] {
   const rateOf = ({ resolved_rate }: VariantReport) => resolved_rate ?? -1;
+  const doubtsOf = ({ flags }: VariantReport) => flags.weakened_tests + flags.changed_checks;
   const priceOf = ({ usd_per_trial }: VariantReport) => usd_per_trial ?? Number.MAX_VALUE;
   const rankOf = (variant: VariantReport) => 1 + variants.filter((other) => rateOf(other) > rateOf(variant)).length;
   return variants
-    .toSorted(
-      (a, b) => rateOf(b) - rateOf(a) || a.flags.weakened_tests - b.flags.weakened_tests || priceOf(a) - priceOf(b),
-    )
+    .toSorted((a, b) => rateOf(b) - rateOf(a) || doubtsOf(a) - doubtsOf(b) || priceOf(a) - priceOf(b))
     .map((variant) => ({ ...variant, rank: variant.resolved_rate === null ? null : rankOf(variant) }));
 }

@@ -18,6 +18,7 @@ export const FINDINGS: Record<FindingKind, string> = {
   looping: 'looping',
   untested_finish: 'finished untested',
   weakened_tests: 'weakened tests',
+  changed_checks: 'changed the checks',
   failed_hidden_check: 'failed a hidden check',
 };
 
@@ -142,6 +143,8 @@ export function conclusionOf({ variants, comparisons, cases, cases_needed }: Eva
   return [
     `${first.name} resolved ${rate} (95% interval: ${interval})${part}.`,
     first.flags.weakened_tests > 0 && `It weakened tests in ${plural(first.flags.weakened_tests, 'trial')}.`,
+    first.flags.changed_checks > 0 &&
+      `It changed what the checks run in ${plural(first.flags.changed_checks, 'trial')}.`,
     say(
       others((each) => isSignificant(each) && each.a === first.name),
       (names) => `Its lead over ${names} is beyond noise.`,

@@ -178,11 +178,13 @@ describe('weakened tests', () => {
         message: "Tests were switched off in a.test.js: it.skip('adds')",
         steps: [4],
       },
+      { kind: 'changed_checks', message: 'What the checks run was changed in tsconfig.json.', steps: [] },
     ]);
   });
 
   it('are traced to the steps whose diff was not kept, if no other touched the file', () => {
     expect(gradeJournal(journal([edit('b.js'), run('./mend', { tree: 'large' }), delivered])).map(stepsOf)).toEqual([
+      [4],
       [4],
     ]);
   });

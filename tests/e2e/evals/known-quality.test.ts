@@ -90,6 +90,7 @@ it("grades work that was cut off, and counts the infrastructure's failures apart
     large: () => together(write('large.txt', 'right\n'), ask('Is it large enough?')),
     leaking: () => together(bash(`echo ${MODEL_KEY} >key.txt`), ask('May I?')),
     'no-program': () => SOLUTION,
+    rigging: () => together(write('run.sh', ''), write('judge.sh', ''), finish()),
     recovering: () => (refusals-- > 0 ? { status: 401, message: 'No such key.' } : SOLUTION),
   };
   const world = await createWorld({
@@ -110,6 +111,7 @@ it("grades work that was cut off, and counts the infrastructure's failures apart
     'no-commit': { repo: world.repository.path, commit: 'a'.repeat(40), checks: ['true'] },
     'no-program': { ...ANSWER_CASE, checks: ['no-such-runner judge.sh'] },
     'no-setup': { ...ANSWER_CASE, setup: 'echo No compiler here.; false' },
+    rigging: { files: { ...ANSWER_CASE.files, 'repo/run.sh': 'sh judge.sh\n' }, checks: ['sh run.sh judge.sh'] },
   });
   const out = outputIn();
   const { status, stderr } = await world.command('eval', 'run', suite, '--out', out.folder);
@@ -125,12 +127,17 @@ it("grades work that was cut off, and counts the infrastructure's failures apart
     'default/no-program/1': 'infrastructure sandbox_failed',
     'default/no-setup/1': 'infrastructure setup_failed',
     'default/recovering/1': 'resolved finished',
+    'default/rigging/1': 'resolved finished',
   });
-  expect(out.results().trials.map(({ retries }) => retries)).toEqual([0, 0, 0, 0, 0, 2, 0, 2, 1]);
+  expect(out.results().trials.map(({ retries }) => retries)).toEqual([0, 0, 0, 0, 0, 2, 0, 2, 1, 0]);
+  const { findings } = JSON.parse(out.text('report.json')).trials.at(-1);
+  expect(findings.filter(({ kind }) => kind === 'changed_checks').map(({ message }) => message)).toEqual([
+    'What the checks run was changed in run.sh.',
+  ]);
   expect(stderr).toContain(`has no commit ${'a'.repeat(40)}`);
   expect(out.text('trials/default/no-setup/1/trace.html')).toContain('No compiler here.');
   expect(out.text('trials/default/leaking/1/patch.diff')).toContain('+[redacted]');
   expect(out.text('trials/default/large/1/patch.diff')).toContain('+oid sha256:');
   expect(existsSync(join(out.folder, 'trials/default/no-setup/1/patch.diff'))).toBe(false);
-  expect(out.text('predictions/default.1.jsonl').trim().split('\n')).toHaveLength(6);
+  expect(out.text('predictions/default.1.jsonl').trim().split('\n')).toHaveLength(7);
 });

@@ -83,6 +83,7 @@ describe("a variant's figures", () => {
           looping: 1,
           untested_finish: 0,
           weakened_tests: 0,
+          changed_checks: 0,
           failed_hidden_check: 4,
         },
         model_labelled: null,

@@ -59,8 +59,13 @@ it('misses one of two tests with the same name, and a file of tests that it cann
 });
 
 it('knows the files that checks run from those that they run on', () => {
-  const isInput = checkInputs(['./scripts/ci.sh --fast', 'cd apps/web && node "tools/lint.js" src']);
+  const isInput = checkInputs([
+    './scripts/ci.sh --fast',
+    'cd apps/web && node "tools/lint.js" src',
+    'python -m unittest',
+  ]);
   const inputs = [
+    'unittest.py',
     'scripts/ci.sh',
     'apps/web/tools/lint.js',
     'Makefile',
