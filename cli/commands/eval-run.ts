@@ -18,7 +18,7 @@ import { Evaluation } from '../../services/evals/run/evaluation.ts';
 import { OutputFolder } from '../../services/evals/run/output-folder.ts';
 import { pause } from '../../support/backoff.ts';
 import type { Redact } from '../../support/redact.ts';
-import { printable } from '../../support/terminal.ts';
+import { printable, shellWord } from '../../support/terminal.ts';
 import { defaultDataDir } from '../data-dir.ts';
 import { readerLeft } from '../print/reader.ts';
 import { styled } from '../print/style.ts';
@@ -82,7 +82,8 @@ export async function evalRun(suiteName: string, options: EvalRunOptions): Promi
       });
       const page = printable(join(folder.path, REPORT_PAGE));
       process.stdout.write(options.json ? json() : `\n${text(styled)}\n\nThe page, with each trial's trace: ${page}\n`);
-      if (isUnfinished(results)) printer.say(wayOn(results));
+      const advice = wayOn(results, folder);
+      if (advice) printer.say(advice);
 
       const isSuccess = report.gate?.passed ?? (!isUnfinished(results) && results.trials.some(isGraded));
       return isSuccess && !interrupted.aborted ? 0 : 1;
@@ -121,8 +122,14 @@ function openingOf(results: EvaluationResults, { path }: OutputFolder, isResumed
   return lines.join('\n');
 }
 
-function wayOn({ trials, cap }: EvaluationResults): string {
+/** Null if there is nothing more to do. */
+function wayOn({ trials, cap, isConcluded }: EvaluationResults, { path }: OutputFolder): string | null {
   const left = trials.filter(({ verdict }) => verdict.kind === 'not_run');
+  if (left.length === 0) {
+    if (!isConcluded) return 'Interrupted, with no trial left. To finish the report, run the same command again.';
+    if (trials.every(isGraded)) return null;
+    return `To try again only the trials that were not graded, run the same command with --out ${shellWord(path)}.`;
+  }
   const rest = `with ${plural(left.length, 'trial')} left. To go on, run the same command`;
   if (left.some(({ verdict }) => verdict.cause === 'interrupted')) return `Interrupted, ${rest} again.`;
   return `The cap is reached, ${rest} with a higher --max-usd${cap.tokens === null ? '' : ' or --max-tokens'}.`;

@@ -95,6 +95,8 @@ export interface EvaluationResults {
   spent: Spend;
   /** Every trial that is planned, run or not. */
   trials: TrialResult[];
+  /** The last command to run it went on to its report, and was not interrupted. */
+  isConcluded?: boolean;
 }
 
 /**

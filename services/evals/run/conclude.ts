@@ -25,5 +25,7 @@ export async function conclude(evaluation: Evaluation, { threshold, grader, inte
   }).finally(() => evaluation.save());
   folder.write('report.json', reported.json());
   folder.write(REPORT_PAGE, await reported.html());
+  results.isConcluded = !interrupted.aborted;
+  folder.saveResults(results);
   return reported;
 }

@@ -42,7 +42,7 @@ export class OutputFolder {
       const folder = new OutputFolder(join(DEFAULT_PARENT, name));
       const results = parseResults(folder.read(RESULTS) ?? '');
       if (!results || conflictWith(results, plan)) continue;
-      if (isUnfinished(results)) return folder;
+      if (isUnfinished(results) || !results.isConcluded) return folder;
       break;
     }
     const time = new Date(now).toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');

@@ -52,10 +52,12 @@ it('holds the cap across concurrent trials and resumes, and stops every variant 
 });
 
 it('goes on after Ctrl-C and after kill -9, and pays for no recorded step again', async () => {
-  const holds = { two: held(SOLUTION) };
+  const holds = { two: held(SOLUTION), grader: held({ text: '{"verdict": "sound", "reason": "Scripted."}' }) };
   const world = await createWorld({
-    script: (request) =>
-      repliesIn(request) === 0 ? bash('echo draft >notes.txt') : (holds[caseOf(request)]?.(request) ?? SOLUTION),
+    script(request) {
+      if (request.tools.length === 0) return holds.grader(request);
+      return repliesIn(request) === 0 ? bash('echo draft >notes.txt') : (holds[caseOf(request)]?.(request) ?? SOLUTION);
+    },
     settings: { agent: { max_concurrent_agents: 1 }, models: { default: { price: null } } },
   });
   const suite = createSuite({ one: ANSWER_CASE, two: ANSWER_CASE });
@@ -82,11 +84,18 @@ it('goes on after Ctrl-C and after kill -9, and pays for no recorded step again'
   expect(await stopping).toBe(1);
   expect(interrupted.stderr).toContain('Interrupted, with 1 trial left.');
 
+  // Every trial is graded by now, and yet the next command must not begin anew.
+  const judging = spawnDrover([...args, '--grader', 'default'], options);
+  await holds.grader.reached;
+  expect(await judging.stop('SIGINT')).toBe(1);
+  expect(judging.stderr).toContain('To finish the report, run the same command again.');
+
   expect((await drover(args, options)).status).toBe(0);
   const [first, second] = output().results().trials;
   expect(second).toMatchObject({ verdict: { kind: 'resolved' }, usage: { usd: null } });
   expect(second.patch).toContain('+draft\n+more\n');
-  const calls = world.model.requests.map((request) => `${caseOf(request)} ${repliesIn(request)}`);
+  const agents = world.model.requests.filter(({ tools }) => tools.length > 0);
+  const calls = agents.map((request) => `${caseOf(request)} ${repliesIn(request)}`);
   // Only the call that was in flight at the kill is made twice.
   expect(calls).toEqual(['one 0', 'one 1', 'two 0', 'two 1', 'two 1']);
   expect([first.steps, second.steps]).toEqual([5, 6]);
