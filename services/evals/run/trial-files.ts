@@ -2,7 +2,7 @@
 
 import { keyOf, type PlannedTrial, type TrialName } from '../../../core/eval/plan.ts';
 import { type EvaluationResults, isGraded, type JournalOf, type TrialResult } from '../../../core/eval/result.ts';
-import type { JournalEntry } from '../../../core/run/journal.ts';
+import { entriesOf, type JournalEntry } from '../../../core/run/journal.ts';
 import { agentOf, toAtif } from '../../insight/atif.ts';
 import { eventView } from '../../insight/views/run.ts';
 import { traceFile } from '../../web/trace-file.ts';
@@ -19,9 +19,10 @@ export async function writeTrialFiles(
   folder: OutputFolder,
   { contender }: PlannedTrial,
   result: TrialResult,
-  journals: Journals,
+  { work, grading }: Journals,
 ): Promise<string | null> {
-  const entries = journals.work;
+  // A trial delivers nothing, so its record does not say that it did.
+  const entries = work.filter(({ type, data }) => type !== 'ended' || data.kind !== 'delivered');
   if (entries.length === 0) return null;
   const write = (name: string, text: string) => folder.write(pathOf(result, name), text);
   const identifier = keyOf(result);
@@ -32,19 +33,21 @@ export async function writeTrialFiles(
   if (trajectory.steps.length > 0) write('trajectory.json', `${JSON.stringify(trajectory, null, 2)}\n`);
 
   const title = `${result.variant}, trial ${result.number}: ${result.verdict.kind.replace('_', ' ')}`;
-  const events = asOneRun(journals).map(eventView);
+  const events = asOneRun({ work: entries, grading }).map(eventView);
   write('trace.html', await traceFile({ identifier: result.case, title, runs: [{ id: identifier, events }] }));
   return pathOf(result, 'trace.html');
 }
 
 /** The viewer opens at the last run, and a trial's reader wants the work with the hidden checks after it. */
 function asOneRun({ work, grading }: Journals): JournalEntry[] {
-  const hidden = grading.flatMap((entry): JournalEntry[] => {
-    if (entry.type === 'check')
-      return [{ ...entry, data: { ...entry.data, command: `hidden: ${entry.data.command}` } }];
-    return entry.type === 'ended' && entry.data.kind === 'failed' ? [entry] : [];
-  });
-  return [...work, ...hidden].map((entry, index) => ({ ...entry, seq: index + 1 }));
+  const checks = entriesOf(grading, 'check').map((entry) => ({
+    ...entry,
+    data: { ...entry.data, command: `hidden: ${entry.data.command}` },
+  }));
+  return [...work, ...checks, ...entriesOf(grading, 'ended').slice(-1)].map((entry, index) => ({
+    ...entry,
+    seq: index + 1,
+  }));
 }
 
 export function journalsIn(folder: OutputFolder): JournalOf {

@@ -45,6 +45,7 @@ it('ranks and flags scripted models of known quality, gates on them, and exports
   for (const { trace } of report.trials) {
     expect(out.text('report.html')).toContain(trace);
     expect(out.text(trace)).toContain('hidden: sh judge.sh');
+    expect(out.text(trace)).not.toContain('"kind":"delivered"');
   }
 
   const trajectory = JSON.parse(out.text('trials/right/one/1/trajectory.json'));
