@@ -58,7 +58,7 @@ export async function withStores<Result>(place: Place, use: (stores: Stores) => 
         ? `the Redis prefix "${settings.redis.prefix}"`
         : `the data directory ${dataDir}`;
       console.error(
-        `warning: No Drover has used ${store}. If one is running, give this command the same workflow, variables and --data-dir.`,
+        `warning: No service or task has used ${store}. If Drover is running, give this command the same workflow, variables and --data-dir.`,
       );
     }
     return await use(stores);
