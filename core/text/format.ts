@@ -14,6 +14,17 @@ export function plural(amount: number, noun: string): string {
   return `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
+/** A share in points of a hundred. Only all or nothing reads as 100 or 0. */
+export function points(share: number, digits = 0): string {
+  const least = 10 ** -digits;
+  const shown = share > 0 && share < 1 ? Math.min(Math.max(100 * share, least), 100 - least) : 100 * share;
+  return String(Number(shown.toFixed(digits)));
+}
+
+export function percent(share: number, digits = 0): string {
+  return `${points(share, digits)}%`;
+}
+
 export function duration(ms: number): string {
   if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
   const seconds = Math.round(ms / 1000);

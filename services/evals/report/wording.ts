@@ -1,7 +1,7 @@
 /** What the terminal and the page both say. */
 
 import type { FindingKind } from '../../../core/eval/graders/finding.ts';
-import { count, dollars, elapsed, plural } from '../../../core/text/format.ts';
+import { count, dollars, elapsed, percent, plural, points } from '../../../core/text/format.ts';
 import { LEAST_GRADED } from './gate.ts';
 import type { Comparison, EvaluationReport, Gate, TrialReport, UsageReport, VariantReport } from './report.ts';
 import { tokensOf } from './variants.ts';
@@ -62,17 +62,6 @@ export function causesText(causes: Partial<Record<string, number>>): string {
     .toSorted(([, a = 0], [, b = 0]) => b - a)
     .map(([cause, trials = 0]) => `${causeText(cause)} (${count(trials)})`)
     .join(', ');
-}
-
-/** Only all or nothing reads as 100 or 0. */
-function points(share: number, digits = 0): string {
-  const least = 10 ** -digits;
-  const shown = share > 0 && share < 1 ? Math.min(Math.max(100 * share, least), 100 - least) : 100 * share;
-  return String(Number(shown.toFixed(digits)));
-}
-
-export function percent(share: number, digits = 0): string {
-  return `${points(share, digits)}%`;
 }
 
 export function usageText(usage: UsageReport): string {

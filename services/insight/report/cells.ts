@@ -1,6 +1,6 @@
 /** The report's figures in words, for the terminal and the page alike. */
 
-import { count, dollars, duration, plural } from '../../../core/text/format.ts';
+import { count, dollars, duration, percent, plural } from '../../../core/text/format.ts';
 import type { Report, ReportAttempt, ReportFigures, ReportGroup } from '../schemas/report.ts';
 
 /** A figure, and the counts behind it. */
@@ -14,9 +14,7 @@ function cell(value: string, ...basis: (string | false | null)[]): Cell {
 }
 
 function rateCell({ rate, count: part, of }: ReportFigures['merge_rate']): Cell {
-  // Rounding must not turn "nearly all" into all, or "a few" into none.
-  const percent = Math.min(part < of ? 99 : 100, Math.max(part > 0 ? 1 : 0, Math.round(100 * (rate ?? 0))));
-  return rate === null ? [NONE] : [`${percent}%`, `${count(part)} of ${count(of)}`];
+  return rate === null ? [NONE] : [percent(rate), `${count(part)} of ${count(of)}`];
 }
 
 function costCell({ cost: { usd_per_merged, usd, merged, unpriced, tokens_per_merged } }: ReportFigures): Cell {

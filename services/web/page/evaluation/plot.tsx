@@ -1,6 +1,7 @@
+import { percent } from '../../../../core/text/format.ts';
 import './plot.css';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { figuresOf, percent } from '../../../evals/report/wording.ts';
+import { figuresOf } from '../../../evals/report/wording.ts';
 import { markOf, Panel, type Props, VariantName } from './parts.tsx';
 import { layOut, MARGIN, type Point, RADIUS } from './plot-layout.ts';
 
