@@ -16,6 +16,7 @@ const TAKES_A_VALUE =
 const THE_WORKSPACE = /^(\.\/?|\$\{\w*(PWD|WORKSPACE)\w*\}\/?)$/i;
 const OUTSIDE_THE_WORKSPACE = /^(\/|~|\.\.(\/|$)|\$\{HOME\})/;
 
+const RUNS_ANOTHER = /^(command|env|exec|nice|timeout)$/;
 const SETS_ORIGIN = /^git remote set-url origin (\S+)$/;
 const CHOOSES_BRANCH =
   /^git (?:(?:checkout|switch|reset) (?:.* )?origin\/(?!HEAD$)|(?:checkout|switch) (?:-q |--quiet )?)(\w[\w./-]*)$/;
@@ -51,7 +52,10 @@ function amended(clone: Clone, later: (string | null)[][]): Clone {
 
 /** Null for any other command, and for a clone that is put outside the workspace, such as a tool's. */
 export function cloneBy(command: Command, script: string, variables: Environment): Clone | null {
-  const [program, ...rest] = textsOf(command, script, variables);
+  const words = textsOf(command, script, variables);
+  const start = RUNS_ANOTHER.test(words[0] ?? '') ? words.findIndex((word) => /(^|\/)(git|gh)$/.test(word ?? '')) : 0;
+  const [path, ...rest] = words.slice(Math.max(0, start));
+  const program = path?.replace(/.*\//, '');
   const operands: (string | null)[] = [];
   let branch: string | null = null;
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {

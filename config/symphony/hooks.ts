@@ -21,6 +21,7 @@ const HOOKS = {
 /** These need a remote, which the sandbox lacks, or would take the work from its branch. */
 const DROVERS_JOB =
   /^(gh |git (-c \S+ )*(-C \S+ worktree|(-C (\.|\$\(pwd\)|\$\{?\w*(PWD|WORKSPACE)\w*\}?) )?(add|checkout|clean|commit|fetch|init|lfs|ls-remote|merge|pull|push|rebase|remote|reset|stash|submodule|switch|worktree))( |$))/;
+const DELETES = /^(rm |find .* -(delete|exec rm))/;
 const DOES_NOTHING = /^(true|:|set)$/;
 const ALWAYS_SET = /^(HOME|PATH|PWD|OLDPWD|TMPDIR|LANG|TERM|RANDOM|SECONDS|LINENO|IFS|UID|BASH_\w+)$/;
 
@@ -56,6 +57,9 @@ function withoutDroversJobs(script: string, clone: Clone | null, say: (message: 
     const line = wordsOf(command).map(({ value }) => value);
     const cloning = clone && cloneBy(command, script, new Map());
     if (cloning) return cloning.folder === clone.folder || (clone.folder !== null && command === firstClone);
+    // What made room for the clone would now delete it.
+    const isBeforeClone = clone !== null && command.pos < (firstClone?.pos ?? 0);
+    if (isBeforeClone && DELETES.test(line.join(' '))) return true;
     return DROVERS_JOB.test(line.join(' ')) || (line[0] === 'cd' && line[1] === clone?.folder);
   };
   const commands = nodesOf(script, 'Command');

@@ -202,6 +202,11 @@ describe('the repository', () => {
       null,
     ],
     ['git clone https://github.com/acme/app\ncd app', 'https://github.com/acme/app', null],
+    [
+      'env GIT_LFS_SKIP_SMUDGE=1 timeout 60 /usr/bin/git clone https://github.com/acme/app .',
+      'https://github.com/acme/app',
+      null,
+    ],
     ['git clone /home/me/app .\ngit remote set-url origin git@github.com:acme/app', 'git@github.com:acme/app', null],
     [`${CLONE}\ngit fetch origin\ngit checkout develop || git checkout main`, 'https://github.com/acme/app', 'develop'],
     [`${CLONE}\ngit switch -c "$BRANCH" origin/release/2`, 'https://github.com/acme/app', 'release/2'],
@@ -217,6 +222,11 @@ describe('the repository', () => {
     const tools = 'git clone https://github.com/acme/tools /tmp/tools\ngit -C /tmp/tools checkout v1';
     const { settings } = await cloning(`${tools}\n${CLONE}`);
     expect(settings.repos).toMatchObject([{ url: 'https://github.com/acme/app', setup: `set +e\n${tools}\ntrue` }]);
+  });
+
+  test('what clears the workspace for the clone is skipped with it', async () => {
+    const { settings } = await cloning(`rm -rf ./*\nfind . -mindepth 1 -delete\n${CLONE}\nrm -f .npmrc`);
+    expect(settings.repos[0].setup).toBe('set +e\ntrue\ntrue\ntrue\nrm -f .npmrc');
   });
 
   test('a clone outside the workspace is not taken for it', async () => {
