@@ -13,13 +13,14 @@ export async function start(args) {
   await become(BIN, ['demo', ...args]);
 }
 
+/** With no arguments, it leaves out the end-to-end tests. */
 export async function test(args) {
   await ensureDependencies();
   await ensureBuilt();
   if (!(await hasRedisProgram()))
     await offerRedis('The tests start Redis servers of their own, and found no Redis program.');
   process.chdir(root);
-  await become('node_modules/vitest/vitest.mjs', ['run', ...args]);
+  await become('node_modules/vitest/vitest.mjs', ['run', ...(args.length > 0 ? args : ['--project=parts'])]);
 }
 
 /** Runs a program in this process. As a child it would get each Ctrl-C twice, and outlive a killed parent. */
