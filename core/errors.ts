@@ -34,3 +34,9 @@ export class Misconfiguration extends Refusal {}
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** `fetch` says only "fetch failed" or "terminated", and keeps the reason further down. */
+export function rootCause(error: unknown): string {
+  const inner: unknown = error instanceof AggregateError ? error.errors[0] : error instanceof Error && error.cause;
+  return inner ? rootCause(inner) : messageOf(error);
+}

@@ -1,8 +1,8 @@
 import OpenAI from 'openai';
 import { z } from 'zod';
 import { Misconfiguration } from '../../core/errors.ts';
+import { parseJson } from '../../core/json.ts';
 import type { ModelSettings } from '../../core/settings.ts';
-import { parseJson } from './json.ts';
 import { fetchFor, LONGEST_TIMER_MS } from './silence.ts';
 
 const errorBody = z.object({ error: z.union([z.looseObject({}), z.string().min(1)]) });

@@ -1,5 +1,5 @@
 import { APIConnectionError } from 'openai';
-import { messageOf, Outage, Refusal } from '../../core/errors.ts';
+import { Outage, Refusal, rootCause } from '../../core/errors.ts';
 import { BrokenReply, FilteredReply, ImagesRefused, type ModelRequest, Overflow } from '../../core/ports/model.ts';
 import type { ModelSettings } from '../../core/settings.ts';
 import { type Problem, problemOf } from './problem.ts';
@@ -116,10 +116,4 @@ function retryAt(headers: Headers | undefined): number | undefined {
     Number(headers?.get('retry-after-ms')) ||
     (Number.isNaN(Number(after)) ? Date.parse(after) - now : Number(after) * 1000);
   return waitMs > 0 ? now + Math.ceil(Math.min(waitMs, LONGEST_WAIT_MS)) : undefined;
-}
-
-/** `fetch` says only "fetch failed" or "terminated", and keeps the reason further down. */
-function rootCause(error: unknown): string {
-  const inner: unknown = error instanceof AggregateError ? error.errors[0] : error instanceof Error && error.cause;
-  return inner ? rootCause(inner) : messageOf(error);
 }

@@ -1,13 +1,12 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { parseJsonObject } from '../../core/json.ts';
 import type { AssistantMessage, Message, ModelRequest } from '../../core/ports/model.ts';
 import type { ModelSettings } from '../../core/settings.ts';
 import type { Dialect } from './dialect.ts';
-import { parseJson } from './json.ts';
 import type { WireReply } from './wire-api.ts';
 
 const storedReplay = z.object({ origin: z.string(), data: z.unknown().optional() });
-const jsonObject = z.looseObject({});
 
 /** A reply as the conversation keeps it: each call has an id of its own, and the replay says who can read it. */
 export function toMessage(reply: WireReply, history: readonly Message[], settings: ModelSettings): AssistantMessage {
@@ -43,7 +42,7 @@ export function toSendable(request: ModelRequest, settings: ModelSettings, diale
       const id = isOwn || acceptedId.test(call.id) ? call.id : portableId(call.id);
       sentIds.set(call.id, id);
       // Many servers parse past calls, and would reject the conversation for good over one malformed call.
-      const isReadable = jsonObject.safeParse(parseJson(call.arguments)).success;
+      const isReadable = parseJsonObject(call.arguments) !== undefined;
       return { id, name: call.name || 'unnamed', arguments: isReadable ? wellFormed(call.arguments) : '{}' };
     });
     const replay = isOwn && dialect.takesReplay ? stored.data : undefined;

@@ -1,12 +1,12 @@
 import { APIConnectionError, APIError } from 'openai';
 import { z } from 'zod';
 import { Refusal } from '../../core/errors.ts';
+import { parseJson } from '../../core/json.ts';
 import type { ModelProvider, WrittenCall } from '../../core/ports/model-provider.ts';
 import type { ModelSettings } from '../../core/settings.ts';
 import { redactor } from '../../support/redact.ts';
 import { adjustmentFor, guessDialect } from './dialect.ts';
 import { toFailure } from './failures.ts';
-import { parseJson } from './json.ts';
 import { problemOf } from './problem.ts';
 import { allowedSilenceMs, fetchFor } from './silence.ts';
 

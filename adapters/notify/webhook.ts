@@ -1,4 +1,4 @@
-import { messageOf, Outage, Refusal } from '../../core/errors.ts';
+import { Outage, Refusal, rootCause } from '../../core/errors.ts';
 
 const SERVICE = '`notify.url`';
 const TIMEOUT_MS = 10_000;
@@ -12,7 +12,7 @@ export async function postNotification(url: string, text: string): Promise<void>
     body: JSON.stringify({ text: escaped }),
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch((error) => {
-    throw new Outage(SERVICE, messageOf(error.cause ?? error));
+    throw new Outage(SERVICE, rootCause(error));
   });
   await response.body?.cancel();
   if (response.ok) return;

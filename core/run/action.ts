@@ -1,3 +1,4 @@
+import { parseJsonObject } from '../json.ts';
 import type { JournalEvent } from './journal.ts';
 
 const LENGTH = 160;
@@ -6,12 +7,8 @@ const LENGTH = 160;
 const TELLING = ['command', 'cmd', 'pattern', 'path', 'file_path', 'url', 'query', 'question', 'title', 'summary'];
 
 function subjectOf(json: string): string | undefined {
-  try {
-    const values = JSON.parse(json);
-    return TELLING.map((name) => values[name]).find((value) => typeof value === 'string');
-  } catch {
-    return undefined;
-  }
+  const values = parseJsonObject(json) ?? {};
+  return TELLING.map((name) => values[name]).find((value) => typeof value === 'string');
 }
 
 export function callText(call: { name: string; arguments: string }): string {

@@ -1,5 +1,6 @@
 /** Journals in the Agent Trajectory Interchange Format, version 1.7, as Harbor reads it. */
 
+import { parseJsonObject } from '../../core/json.ts';
 import { type EntryOf, entriesOf, type JournalEntry, SUMMARY_THREAD, threadOf } from '../../core/run/journal.ts';
 import type { AgentSettings } from '../../core/settings.ts';
 import { packageVersion } from '../../support/package-files.ts';
@@ -35,11 +36,7 @@ export function agentOf(kind: AgentSettings['kind']): Conversation['agent'] {
 
 /** The format wants an object, and a model may have written anything. */
 function argumentsOf(json: string): object {
-  try {
-    const value = JSON.parse(json);
-    if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
-  } catch {}
-  return { input: json };
+  return parseJsonObject(json) ?? { input: json };
 }
 
 function callOf(id: string, name: string, json: string) {

@@ -1,4 +1,5 @@
 import { Refusal } from '../../../core/errors.ts';
+import { Recent } from '../../../support/recent.ts';
 import { type LinearApi, Rejection } from './api.ts';
 import { COMMENTS, type CommentNode } from './comments.ts';
 import { ownId } from './own-ids.ts';
@@ -25,8 +26,8 @@ const MOST_REMEMBERED = 2000;
  */
 export class CommentWriter {
   readonly #api: LinearApi;
-  /** The ids last written, least recent first. Only a hint: it makes an edit cost one request instead of two. */
-  readonly #written = new Map<string, string>();
+  /** The ids last written. Only a hint: it makes an edit cost one request instead of two. */
+  readonly #written = new Recent<string>(MOST_REMEMBERED);
 
   constructor(api: LinearApi) {
     this.#api = api;
@@ -35,9 +36,9 @@ export class CommentWriter {
   async ensure(issueId: string, key: string, text: string): Promise<void> {
     const body = text.length > LONGEST_BODY ? cut(text) : text;
     const slot = `${issueId}:${key}`;
-    const known = this.#written.get(slot);
+    const known = this.#written.find(slot);
     const id = known !== undefined && (await this.#edit(known, body)) ? known : await this.#place(issueId, key, body);
-    this.#remember(slot, id);
+    this.#written.keep(slot, id);
   }
 
   /** Looks only for the first few ids of each series. */
@@ -85,13 +86,6 @@ export class CommentWriter {
       if (error instanceof Rejection && (error.reason === 'missing' || error.reason === 'forbidden')) return false;
       throw error;
     }
-  }
-
-  #remember(slot: string, id: string): void {
-    this.#written.delete(slot);
-    this.#written.set(slot, id);
-    const [oldest] = this.#written.keys();
-    if (this.#written.size > MOST_REMEMBERED && oldest !== undefined) this.#written.delete(oldest);
   }
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseJson } from '../../../core/json.ts';
 
 /*
  * Issues and comments are two feeds, each ordered by `updatedAt`. A change can become visible after later ones
@@ -39,11 +40,7 @@ export interface Stamped {
 
 /** Null for text that this adapter did not write, such as the cursor of another kind of board. */
 export function parseCursor(text: string | null): Cursor | null {
-  try {
-    return cursorSchema.parse(JSON.parse(text ?? ''));
-  } catch {
-    return null;
-  }
+  return cursorSchema.safeParse(parseJson(text ?? '')).data ?? null;
 }
 
 /** The place in a feed from which every change after `askedAt` will be read. */

@@ -1,4 +1,4 @@
-import { Misconfiguration, messageOf, Outage } from '../../../core/errors.ts';
+import { Misconfiguration, Outage, rootCause } from '../../../core/errors.ts';
 import type { RateBudget } from '../../../core/ports/rate-budget.ts';
 import { limitedFor } from './headers.ts';
 
@@ -32,12 +32,7 @@ export async function backOff(rateBudget: RateBudget, headers: Headers): Promise
 
 /** For a request that got no reply. */
 export function silence(error: unknown): Outage {
-  return new Outage(SERVICE, describeSilence(error), { cause: error });
-}
-
-function describeSilence(error: unknown): string {
-  if (!(error instanceof Error)) return messageOf(error);
-  if (error.name === 'TimeoutError') return `it did not answer within ${DEADLINE_MS / 1000} seconds`;
-  // `fetch` says only "fetch failed", and keeps the reason in the cause.
-  return messageOf(error.cause ?? error) || error.message;
+  const isLate = error instanceof Error && error.name === 'TimeoutError';
+  const detail = isLate ? `it did not answer within ${DEADLINE_MS / 1000} seconds` : rootCause(error);
+  return new Outage(SERVICE, detail, { cause: error });
 }

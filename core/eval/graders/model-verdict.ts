@@ -1,6 +1,7 @@
 /** What a model grader is asked, and how its reply is read. */
 
 import { z } from 'zod';
+import { parseJson } from '../../json.ts';
 import type { ModelRequest } from '../../ports/model.ts';
 import { type JournalEntry, SUMMARY_THREAD, threadOf } from '../../run/journal.ts';
 import { estimateTokens } from '../../run/tokens.ts';
@@ -106,9 +107,5 @@ export function verdictIn(text: string, entries: readonly JournalEntry[]): Model
 function objectIn(text: string): unknown {
   // Some servers leave a model's reasoning in its reply.
   const answer = text.split('</think>').at(-1) ?? '';
-  try {
-    return JSON.parse(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1));
-  } catch {
-    return null;
-  }
+  return parseJson(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1));
 }

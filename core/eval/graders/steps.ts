@@ -1,5 +1,6 @@
 /** The level of a step: calls that were refused, or that could not be understood. */
 
+import { parseJson } from '../../json.ts';
 import type { ToolCall } from '../../ports/model.ts';
 import { type EntryOf, entriesOf, type JournalEntry } from '../../run/journal.ts';
 import { shortLine } from '../../text/table.ts';
@@ -59,10 +60,5 @@ function unusableIn({ data }: EntryOf<'model_call'>, answered: ReadonlySet<strin
 
 /** Some tools take free text, such as a patch. */
 function hasBrokenJson(call: ToolCall): boolean {
-  try {
-    JSON.parse(call.arguments);
-    return false;
-  } catch {
-    return call.arguments.trimStart().startsWith('{');
-  }
+  return call.arguments.trimStart().startsWith('{') && parseJson(call.arguments) === undefined;
 }

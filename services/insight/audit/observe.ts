@@ -1,4 +1,5 @@
 import { hasLabels } from '../../../core/issue.ts';
+import { parseJsonObject } from '../../../core/json.ts';
 import { dayOf, type Spend } from '../../../core/run/budget.ts';
 import { entriesOf, isStep, type JournalEntry } from '../../../core/run/journal.ts';
 import type { Rule } from '../../../core/run/permissions.ts';
@@ -109,12 +110,8 @@ function repoOf({ issue, task }: StoredRun['task'], repos: readonly RepoSettings
 
 /** Every agent's shell tool has one of these arguments. */
 function commandIn(json: string): string | null {
-  try {
-    const { command, cmd } = JSON.parse(json);
-    return [command, cmd].find((value) => typeof value === 'string') ?? null;
-  } catch {
-    return null;
-  }
+  const { command, cmd } = parseJsonObject(json) ?? {};
+  return [command, cmd].find((value) => typeof value === 'string') ?? null;
 }
 
 function addSpend(accounts: Map<string, Spend>, name: string, { usd, tokens }: Spend): void {

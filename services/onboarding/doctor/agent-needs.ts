@@ -1,6 +1,7 @@
 /** The models, MCP servers and registries that an agent calls on. */
 
-import { messageOf, Outage, Refusal } from '../../../core/errors.ts';
+import { Outage, Refusal, rootCause } from '../../../core/errors.ts';
+import { parseJsonObject } from '../../../core/json.ts';
 import type { ModelRequest } from '../../../core/ports/model.ts';
 import type { ModelSettings, Registry } from '../../../core/settings.ts';
 import { plural } from '../../../core/text/format.ts';
@@ -69,11 +70,7 @@ async function callTool(parts: DoctorParts, model: ModelSettings, signal: AbortS
 }
 
 function hasStatus(json: string): boolean {
-  try {
-    return typeof JSON.parse(json).status === 'string';
-  } catch {
-    return false;
-  }
+  return typeof parseJsonObject(json)?.status === 'string';
 }
 
 /** Registries share no way to ask who one is. A token is proved by opening an address that is shut without it. */
@@ -84,7 +81,7 @@ async function tryToken(
 ): Promise<string | Verdict> {
   const statusWith = async (headers: Record<string, string>) => {
     const response = await fetch(`${url}/`, { headers, redirect: 'manual', signal }).catch((error) => {
-      throw new Outage('The registry', messageOf(error.cause ?? error));
+      throw new Outage('The registry', rootCause(error));
     });
     await response.body?.cancel();
     if (response.status >= 500) throw new Outage('The registry', `it answered ${response.status}`);

@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import { z } from 'zod';
+import { parseJson } from '../../../core/json.ts';
 import type { SandboxProcess } from '../../../core/ports/sandbox.ts';
 import { AgentError, ProgramEnded } from './adapter.ts';
 import { OpenCalls } from './open-calls.ts';
@@ -46,14 +47,6 @@ async function* linesOf(stream: Readable): AsyncGenerator<string> {
   }
 }
 
-function messageIn(line: string): Message | undefined {
-  try {
-    return message.parse(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
-}
-
 /** JSON-RPC with a program that is not trusted, one message to a line. */
 export class JsonRpc {
   /** Rejects when the program ends or misbehaves, as every request then does. */
@@ -93,7 +86,7 @@ export class JsonRpc {
   async #listen(): Promise<never> {
     const { notifications, heard } = this.#handlers;
     for await (const line of linesOf(this.#program.stdout)) {
-      const received = messageIn(line);
+      const received = message.safeParse(parseJson(line)).data;
       heard(received ? undefined : `${line}\n`);
       if (!received) continue;
       const { id, method, params } = received;

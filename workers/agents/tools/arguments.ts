@@ -2,15 +2,16 @@
 
 import { z } from 'zod';
 import { messageOf } from '../../../core/errors.ts';
+import { isObject } from '../../../core/json.ts';
 import type { ToolResult } from '../../../core/run/journal.ts';
-import { isObject, parametersOf } from './parameters.ts';
+import { parametersOf } from './parameters.ts';
 import { type JsonSchema, malformed, type Tool } from './tool.ts';
 
 const ANY_OBJECT = z.looseObject({});
 const STRING_LITERAL = /"[^"\\]*(?:\\.[^"\\]*)*"?/gs;
 
 /** Allows line breaks and tabs that were written raw in a string. */
-function parseJson(json: string): unknown {
+function parseLeniently(json: string): unknown {
   const escaped = (character: string) => (character < ' ' ? JSON.stringify(character).slice(1, -1) : character);
   return JSON.parse(json.replace(STRING_LITERAL, (literal) => literal.replace(/\p{Cc}/gu, escaped)));
 }
@@ -23,7 +24,7 @@ function isOneOf(schema: JsonSchema, types: readonly string[]): boolean {
 function unquoted(value: unknown, schema: JsonSchema): unknown {
   if (typeof value !== 'string' || !isOneOf(schema, ['number', 'integer', 'boolean', 'array', 'object'])) return value;
   try {
-    return parseJson(value);
+    return parseLeniently(value);
   } catch {
     return value;
   }
@@ -52,7 +53,7 @@ function mended(written: unknown, schema: unknown): unknown {
 export function parseArguments(tool: Tool, json: string): { input: unknown } | ToolResult {
   let written: unknown;
   try {
-    written = parseJson(json.trim() || '{}');
+    written = parseLeniently(json.trim() || '{}');
   } catch (error) {
     return malformed(`The arguments are not valid JSON (${messageOf(error)}). Call ${tool.name} again.`);
   }

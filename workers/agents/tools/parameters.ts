@@ -1,14 +1,11 @@
 /** A tool's schema as a model is shown it. One that a provider refuses fails every request, whatever is called. */
 
 import { z } from 'zod';
+import { isObject } from '../../../core/json.ts';
 import type { JsonSchema, Tool } from './tool.ts';
 
 /** llama.cpp compiles a length into that many rules of a grammar, and gives up at this many. */
 const TOO_LONG_A_BOUND = 2_000;
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** What is left out here is still enforced when the call is made. OpenAI wants `items` on every list. */
 function acceptable(key: string, value: unknown): unknown {

@@ -1,17 +1,15 @@
 /** Readers of JSON that nobody has vouched for. Each takes what is of the wrong kind to be empty. */
 
-export type Json = Record<string, unknown>;
+import { isObject, type JsonObject, parseJson } from '../../../core/json.ts';
+
+export type Json = JsonObject;
 
 export function objectIn(value: unknown): Json {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Json) : {};
+  return isObject(value) ? value : {};
 }
 
 export function parseObject(text: string): Json {
-  try {
-    return objectIn(JSON.parse(text));
-  } catch {
-    return {};
-  }
+  return objectIn(parseJson(text));
 }
 
 export function objectsIn(value: unknown): Json[] {

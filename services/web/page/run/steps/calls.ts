@@ -1,3 +1,4 @@
+import { parseJsonObject } from '../../../../../core/json.ts';
 import { filesIn } from '../../diff/patch.ts';
 import { count, inWords } from '../../lib/format.ts';
 import type { IconName } from '../../ui/icon.tsx';
@@ -22,11 +23,7 @@ const PROSE_ARGUMENTS = ['question', 'title', 'summary', 'prompt', 'description'
 
 /** A model can write anything, and what is not a JSON object is shown as it came. */
 function parsed(written: string): Record<string, unknown> {
-  try {
-    const value = JSON.parse(written);
-    if (value?.constructor === Object) return value;
-  } catch {}
-  return written ? { arguments: written } : {};
+  return parseJsonObject(written) ?? (written ? { arguments: written } : {});
 }
 
 const shown = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value, null, 2));
