@@ -32,7 +32,7 @@ it.skipIf(!hasChromium)("an evaluation's page shows its findings offline, and le
   const cellsOf = (name, row) => region(page, name).locator('tbody tr').nth(row).locator('td').allTextContents();
   expect(await cellsOf('Ranking', 0)).toEqual(['100%', '72-100%', '10/10', '$0.50', '2', '55.0s', '8.5']);
   expect(await cellsOf('Compared case by case', 0)).toEqual(['Within noise', '0', '0-0-10', '1.000']);
-  expect(await cellsOf('Flags', 2)).toEqual(['0', '0', '10', '0', '0']);
+  expect(await cellsOf('Flags', 2)).toEqual(['0', '0', '10', '0', '0', '0']);
   expect(await cellsOf('Failures by cause', 1)).toEqual([
     'failed the hidden checks (8)',
     'sandbox failed (1)',
