@@ -4,7 +4,7 @@ import { issueLinearToken } from '../../adapters/boards/linear/oauth.ts';
 import type { LinearSettings } from '../../adapters/boards/linear/scope.ts';
 import { type Grant, RenewedToken } from '../../adapters/credentials/renewed-token.ts';
 import type { TokenSource } from '../../adapters/credentials/token-source.ts';
-import { type GitHubApp, issueInstallationToken } from '../../adapters/forges/github/app.ts';
+import { type GitHubApp, issueInstallationToken } from '../../adapters/github/app.ts';
 import { Refusal } from '../../core/errors.ts';
 import type { Remote } from '../../core/ports/git.ts';
 import type { RateBudget } from '../../core/ports/rate-budget.ts';

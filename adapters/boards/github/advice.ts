@@ -1,4 +1,4 @@
-import type { Advice } from '../../forges/github/failures.ts';
+import type { Advice } from '../../github/failures.ts';
 
 export const ISSUES_ADVICE: Advice = {
   token:

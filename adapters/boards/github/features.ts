@@ -1,4 +1,4 @@
-import type { GitHubApi } from '../../forges/github/github-api.ts';
+import type { GitHubApi } from '../../github/github-api.ts';
 
 /** What an Enterprise Server may be too old to have. A query that names a missing field fails as a whole. */
 export interface Features {

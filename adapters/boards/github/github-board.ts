@@ -3,8 +3,8 @@ import type { Account, Columns, Comment, Issue, Person, Relative } from '../../.
 import type { BoardChanges, RemoteBoard, Scratch } from '../../../core/ports/board.ts';
 import type { RateBudget } from '../../../core/ports/rate-budget.ts';
 import type { TokenSource } from '../../credentials/token-source.ts';
-import { isRejection } from '../../forges/github/failures.ts';
-import type { GitHubApi, GitHubOptions } from '../../forges/github/github-api.ts';
+import { isRejection } from '../../github/failures.ts';
+import type { GitHubApi, GitHubOptions } from '../../github/github-api.ts';
 import { type Deed, provenanceOf, revisedAt } from '../labels/history.ts';
 import { descriptionIn } from '../labels/own-comment.ts';
 import { priorityOf } from '../labels/priority.ts';

@@ -1,8 +1,8 @@
 /** An issue as GraphQL gives it. Its text, its labels and its history come in one answer, so they agree. */
 
 import type { Issue } from '../../../core/issue.ts';
-import type { GraphqlError } from '../../forges/github/github-api.ts';
-import type { Account } from '../../forges/github/people.ts';
+import type { GraphqlError } from '../../github/github-api.ts';
+import type { Account } from '../../github/people.ts';
 import type { History, IssueEvent } from '../labels/history.ts';
 import type { Features } from './features.ts';
 import type { IssueRef } from './names.ts';

@@ -1,9 +1,9 @@
 import { Misconfiguration } from '../../../core/errors.ts';
 import { type Columns, type Issue, sameName } from '../../../core/issue.ts';
 import type { BoardChanges } from '../../../core/ports/board.ts';
-import { checkAccess } from '../../forges/github/access.ts';
-import { isRejection, unlessRejected } from '../../forges/github/failures.ts';
-import { type GraphqlError, PAGE_SIZE } from '../../forges/github/github-api.ts';
+import { checkAccess } from '../../github/access.ts';
+import { isRejection, unlessRejected } from '../../github/failures.ts';
+import { type GraphqlError, PAGE_SIZE } from '../../github/github-api.ts';
 import { LabelColumns, type LabelledIssue, OPEN } from '../labels/label-columns.ts';
 import { ISSUES_ADVICE } from './advice.ts';
 import { cursorAt, sinceOf } from './cursor.ts';

@@ -2,7 +2,7 @@ import { Misconfiguration, Refusal } from '../../../core/errors.ts';
 import { type Columns, type Comment, hasRole, type Issue, type Person, sameName } from '../../../core/issue.ts';
 import type { BoardChanges } from '../../../core/ports/board.ts';
 import { suggest } from '../../../support/spelling.ts';
-import { unlessRejected } from '../../forges/github/failures.ts';
+import { unlessRejected } from '../../github/failures.ts';
 import { priorityNamed } from '../labels/priority.ts';
 import { PROJECT_ADVICE } from './advice.ts';
 import { cursorAt, sinceOf } from './cursor.ts';

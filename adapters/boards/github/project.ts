@@ -1,6 +1,6 @@
 import { Misconfiguration } from '../../../core/errors.ts';
-import { isRejection } from '../../forges/github/failures.ts';
-import type { GitHubApi, GraphqlError } from '../../forges/github/github-api.ts';
+import { isRejection } from '../../github/failures.ts';
+import type { GitHubApi, GraphqlError } from '../../github/github-api.ts';
 import { PROJECT_ADVICE } from './advice.ts';
 import type { Features } from './features.ts';
 import {

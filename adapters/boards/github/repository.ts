@@ -1,10 +1,10 @@
 import type { Comment, Issue } from '../../../core/issue.ts';
 import { markerFor, ownMarker, withMarker } from '../../forges/common/markers.ts';
 import { shorten } from '../../forges/common/text.ts';
-import { listConversation } from '../../forges/github/comments.ts';
-import { unlessRejected } from '../../forges/github/failures.ts';
-import { GitHubApi, type GitHubOptions, PAGE_SIZE } from '../../forges/github/github-api.ts';
-import { type Account, People } from '../../forges/github/people.ts';
+import { listConversation } from '../../github/comments.ts';
+import { unlessRejected } from '../../github/failures.ts';
+import { GitHubApi, type GitHubOptions, PAGE_SIZE } from '../../github/github-api.ts';
+import { type Account, People } from '../../github/people.ts';
 import { ensureOwnComment } from '../labels/own-comment.ts';
 import { idOf } from './names.ts';
 import { Feed } from './revalidator.ts';

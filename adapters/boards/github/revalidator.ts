@@ -1,4 +1,4 @@
-import { unlessRejected } from '../../forges/github/failures.ts';
+import { unlessRejected } from '../../github/failures.ts';
 
 const MOST_KEPT = 1_000;
 const NOT_MODIFIED = 304;

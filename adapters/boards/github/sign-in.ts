@@ -1,5 +1,5 @@
 import type { Grant } from '../../credentials/renewed-token.ts';
-import { type GitHubApp, issueToken } from '../../forges/github/app.ts';
+import { type GitHubApp, issueToken } from '../../github/app.ts';
 
 type BoardApp = Omit<GitHubApp, 'repo'> & { board: { repo: string } | { owner: string } };
 

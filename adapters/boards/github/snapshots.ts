@@ -1,7 +1,7 @@
 import type { Issue } from '../../../core/issue.ts';
 import { digest } from '../../../support/digest.ts';
-import { unlessRejected } from '../../forges/github/failures.ts';
-import type { GitHubApi } from '../../forges/github/github-api.ts';
+import { unlessRejected } from '../../github/failures.ts';
+import type { GitHubApi } from '../../github/github-api.ts';
 import { idOf } from './names.ts';
 import { GONE } from './repository.ts';
 import { Feed, Revalidator } from './revalidator.ts';

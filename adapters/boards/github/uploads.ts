@@ -1,5 +1,5 @@
-import { SERVICE, silence } from '../../forges/github/failures.ts';
-import type { GitHubOptions } from '../../forges/github/github-api.ts';
+import { SERVICE, silence } from '../../github/failures.ts';
+import type { GitHubOptions } from '../../github/github-api.ts';
 import { download } from '../download.ts';
 
 const UPLOAD_PATH = /^\/(?:user-attachments\/assets|[\w-]+\/[\w.-]+\/assets\/\d+|storage\/user\/\d+\/files)\/[\w-]+$/;

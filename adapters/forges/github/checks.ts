@@ -1,4 +1,4 @@
-import { type GitHubApi, type GraphqlError, PAGE_SIZE } from './github-api.ts';
+import { type GitHubApi, type GraphqlError, PAGE_SIZE } from '../../github/github-api.ts';
 
 /** GitHub's two kinds of CI result, a check run and a commit status, as one. */
 export interface Check {

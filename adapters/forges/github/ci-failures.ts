@@ -1,10 +1,10 @@
 import { messageOf, Outage } from '../../../core/errors.ts';
 import type { CiFailure, PullRequest } from '../../../core/pull-request.ts';
+import { SERVICE, unlessRejected } from '../../github/failures.ts';
+import type { GitHubApi } from '../../github/github-api.ts';
 import { EXCERPT_LIMIT, excerptLog } from '../common/log-excerpt.ts';
 import { shorten } from '../common/text.ts';
 import { type Check, failingNames, readChecks } from './checks.ts';
-import { SERVICE, unlessRejected } from './failures.ts';
-import type { GitHubApi } from './github-api.ts';
 
 const LOG_DEADLINE_MS = 120_000;
 /** The token may not read Actions, there never was a log, or it has expired. */

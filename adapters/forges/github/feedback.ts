@@ -1,8 +1,8 @@
 import type { Feedback, InlineComment } from '../../../core/pull-request.ts';
+import { listConversation, listInlineComments, listReviews } from '../../github/comments.ts';
+import type { GitHubApi } from '../../github/github-api.ts';
+import type { People } from '../../github/people.ts';
 import { ownMarker } from '../common/markers.ts';
-import { listConversation, listInlineComments, listReviews } from './comments.ts';
-import type { GitHubApi } from './github-api.ts';
-import type { People } from './people.ts';
 
 /** Pending and dismissed reviews have no verdict. */
 const VERDICTS: Readonly<Record<string, Extract<Feedback, { kind: 'review' }>['verdict']>> = {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { GitHubApi } from '../../github/github-api.ts';
 import { readChecks } from './checks.ts';
-import type { GitHubApi } from './github-api.ts';
 
 /** GitHub works out whether a pull request can merge only once it is asked. */
 const PAUSES_WHILE_UNKNOWN_MS = [250, 1000, 2000];

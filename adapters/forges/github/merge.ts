@@ -1,6 +1,6 @@
 import type { MergeResult } from '../../../core/ports/forge.ts';
-import { isRejection } from './failures.ts';
-import type { GitHubApi } from './github-api.ts';
+import { isRejection } from '../../github/failures.ts';
+import type { GitHubApi } from '../../github/github-api.ts';
 import { describeBlockers, type MergeState, readMergeState } from './merge-state.ts';
 
 const MARK_READY = `

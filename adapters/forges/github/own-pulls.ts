@@ -1,7 +1,7 @@
 import { sameName } from '../../../core/issue.ts';
 import { type OwnPullRequest, originIn, sectionOf } from '../../../core/pull-request.ts';
-import { whole } from './comments.ts';
-import type { GitHubApi } from './github-api.ts';
+import { whole } from '../../github/comments.ts';
+import type { GitHubApi } from '../../github/github-api.ts';
 
 /** Anyone can copy Drover's marker, but only those who can write can push a branch to the repository itself. */
 export async function ownPullRequests(api: GitHubApi): Promise<OwnPullRequest[]> {

@@ -1,8 +1,8 @@
 import { Outage, Refusal } from '../../../core/errors.ts';
 import type { PullRequestContent } from '../../../core/ports/forge.ts';
+import { isRejection, type Rejection, SERVICE } from '../../github/failures.ts';
+import type { GitHubApi } from '../../github/github-api.ts';
 import { fitNewBody, shorten, withSection } from '../common/text.ts';
-import { isRejection, type Rejection, SERVICE } from './failures.ts';
-import type { GitHubApi } from './github-api.ts';
 
 const TITLE_LIMIT = 256;
 

@@ -1,8 +1,8 @@
+import { listConversation, listInlineComments } from '../../github/comments.ts';
+import { unlessRejected } from '../../github/failures.ts';
+import type { GitHubApi } from '../../github/github-api.ts';
+import type { People } from '../../github/people.ts';
 import { markerFor, ownMarker, withMarker } from '../common/markers.ts';
-import { listConversation, listInlineComments } from './comments.ts';
-import { unlessRejected } from './failures.ts';
-import type { GitHubApi } from './github-api.ts';
-import type { People } from './people.ts';
 
 export interface Reply {
   key: string;

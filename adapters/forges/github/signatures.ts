@@ -1,6 +1,6 @@
 import { Outage } from '../../../core/errors.ts';
-import { Rejection } from './failures.ts';
-import type { GitHubApi } from './github-api.ts';
+import { Rejection } from '../../github/failures.ts';
+import type { GitHubApi } from '../../github/github-api.ts';
 
 /** Branch protection and rulesets are told apart, and anyone who can read the repository may see both this way. */
 const QUERY = `

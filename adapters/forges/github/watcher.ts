@@ -1,4 +1,5 @@
 import type { PullRequest } from '../../../core/pull-request.ts';
+import { type GitHubApi, type GraphqlError, PAGE_SIZE } from '../../github/github-api.ts';
 import {
   CONTEXT_PAGE,
   type ContextPage,
@@ -8,7 +9,6 @@ import {
   isUnreadableCheck,
   readChecks,
 } from './checks.ts';
-import { type GitHubApi, type GraphqlError, PAGE_SIZE } from './github-api.ts';
 
 // GitHub charges a point for every hundred connections, rounded. Two for each of fifty pull requests make one point,
 // and a third would make two: that is why comments are followed through plain fields.

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { RenewedToken } from '../../../adapters/credentials/renewed-token.ts';
-import { issueInstallationToken } from '../../../adapters/forges/github/app.ts';
+import { issueInstallationToken } from '../../../adapters/github/app.ts';
 import { Misconfiguration, Outage } from '../../../core/errors.ts';
 import { newPrivateKey } from '../../doubles/github/app.ts';
 import { failureOf } from '../git/fixtures.ts';

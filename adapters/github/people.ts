@@ -1,4 +1,4 @@
-import type { Person } from '../../../core/issue.ts';
+import type { Person } from '../../core/issue.ts';
 import { unlessRejected } from './failures.ts';
 import type { GitHubApi } from './github-api.ts';
 

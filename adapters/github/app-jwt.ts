@@ -1,6 +1,6 @@
 import { createPrivateKey, type KeyObject, sign } from 'node:crypto';
-import { Misconfiguration } from '../../../core/errors.ts';
-import { keyText } from '../../credentials/key-text.ts';
+import { Misconfiguration } from '../../core/errors.ts';
+import { keyText } from '../credentials/key-text.ts';
 
 /** GitHub allows ten minutes. Half on each side of now lets this machine's clock be wrong in either direction. */
 const LEEWAY_SECONDS = 300;

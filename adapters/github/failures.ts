@@ -1,6 +1,6 @@
-import { Misconfiguration, messageOf, Outage } from '../../../core/errors.ts';
+import { Misconfiguration, messageOf, Outage } from '../../core/errors.ts';
 
-export { isRejection, Rejection, unlessRejected } from '../common/rejection.ts';
+export { isRejection, Rejection, unlessRejected } from '../forges/common/rejection.ts';
 
 export const SERVICE = 'GitHub';
 

@@ -1,5 +1,5 @@
-import { Misconfiguration } from '../../../core/errors.ts';
-import type { Grant } from '../../credentials/renewed-token.ts';
+import { Misconfiguration } from '../../core/errors.ts';
+import type { Grant } from '../credentials/renewed-token.ts';
 import { signAsApp } from './app-jwt.ts';
 import { isRejection, Unauthorized } from './failures.ts';
 import { GitHubApi, type GitHubOptions } from './github-api.ts';

@@ -1,4 +1,4 @@
-import { Misconfiguration } from '../../../core/errors.ts';
+import { Misconfiguration } from '../../core/errors.ts';
 import { isRejection, missingRepository } from './failures.ts';
 import type { GitHubApi } from './github-api.ts';
 

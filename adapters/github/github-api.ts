@@ -1,9 +1,9 @@
 import { GraphqlResponseError } from '@octokit/graphql';
 import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
-import { Misconfiguration, Outage } from '../../../core/errors.ts';
-import type { RateBudget } from '../../../core/ports/rate-budget.ts';
-import { sendWithToken, type TokenSource } from '../../credentials/token-source.ts';
+import { Misconfiguration, Outage } from '../../core/errors.ts';
+import type { RateBudget } from '../../core/ports/rate-budget.ts';
+import { sendWithToken, type TokenSource } from '../credentials/token-source.ts';
 import { type Advice, FORGE_ADVICE, missingRepository, Rejection, SERVICE, silence, Unauthorized } from './failures.ts';
 import { allowanceIn, isLimit, serverTime, waitAfterLimit, waitForAllowance } from './rate-limit.ts';
 

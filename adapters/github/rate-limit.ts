@@ -1,4 +1,4 @@
-import type { Allowance } from '../../../core/ports/rate-budget.ts';
+import type { Allowance } from '../../core/ports/rate-budget.ts';
 
 type ReplyHeaders = Record<string, string | number | undefined>;
 
