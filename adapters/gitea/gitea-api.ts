@@ -1,4 +1,4 @@
-import { Misconfiguration, messageOf, Outage } from '../../core/errors.ts';
+import { Misconfiguration, Outage, rootCause } from '../../core/errors.ts';
 import type { RateBudget } from '../../core/ports/rate-budget.ts';
 import type { TokenSource } from '../credentials/token-source.ts';
 import { Rejection, unlessRejected } from '../forges/common/rejection.ts';
@@ -164,9 +164,7 @@ export class GiteaApi {
 }
 
 function silence(error: unknown): Outage {
-  // `fetch` says only "fetch failed", and keeps the reason in the cause.
-  const detail = messageOf((error instanceof Error && error.cause) || error) || 'the connection failed';
-  return new Outage(SERVICE, detail, { cause: error });
+  return new Outage(SERVICE, rootCause(error) || 'the connection failed', { cause: error });
 }
 
 function reasonIn(body: unknown): string {

@@ -1,22 +1,14 @@
-import { type Command, InvalidArgumentError } from 'commander';
-import { collect, command, examples, exitingWith, JSON_OPTION } from './parts.ts';
+import type { Command } from 'commander';
+import { collect, command, examples, exitingWith, JSON_OPTION, numberThat, parseCount } from './parts.ts';
 import { addSuites } from './suites.ts';
 
 const MOST_TRIALS = 100;
-
-function numberThat(fits: (value: number) => boolean, wanted: string) {
-  return (text: string): number => {
-    if (!/^(\d+\.?\d*|\.\d+)$/.test(text) || !fits(Number(text))) throw new InvalidArgumentError(`Give ${wanted}.`);
-    return Number(text);
-  };
-}
 
 const parseTrials = numberThat(
   (count) => Number.isInteger(count) && count >= 1 && count <= MOST_TRIALS,
   `a whole number from 1 to ${MOST_TRIALS}`,
 );
 const parseUsd = numberThat((usd) => usd > 0 && Number.isFinite(usd), 'an amount above 0, such as 25 or 0.50');
-const parseTokens = numberThat((tokens) => Number.isSafeInteger(tokens) && tokens > 0, 'a whole number above 0');
 
 function parseShare(text: string): number {
   const whole = text.endsWith('%') ? 100 : 1;
@@ -35,7 +27,7 @@ export function addEvaluating(program: Command): void {
     )
     .option('--trials <count>', 'how many times each variant tries each case', parseTrials, 1)
     .option('--max-usd <dollars>', 'the cap on the whole evaluation, over all resumes (default: 10)', parseUsd)
-    .option('--max-tokens <count>', 'the same in tokens (default: 20000000 if a model has no price)', parseTokens)
+    .option('--max-tokens <count>', 'the same in tokens (default: 20000000 if a model has no price)', parseCount)
     .option('--out <folder>', 'where results go, and are resumed from (default: a folder in eval-results)')
     .option('--min-resolved <share>', 'exit 1 unless every variant resolves this share, such as 0.8 or 80%', parseShare)
     .option('--grader <model>', "also have one of the workflow's models judge each trial, within the cap")

@@ -4,6 +4,15 @@ import { type Command, InvalidArgumentError } from 'commander';
 
 export const JSON_OPTION = ['--json', 'print the result as JSON'] as const;
 
+export function numberThat(fits: (value: number) => boolean, wanted: string) {
+  return (text: string): number => {
+    if (!/^(\d+\.?\d*|\.\d+)$/.test(text) || !fits(Number(text))) throw new InvalidArgumentError(`Give ${wanted}.`);
+    return Number(text);
+  };
+}
+
+export const parseCount = numberThat((count) => Number.isSafeInteger(count) && count > 0, 'a whole number above 0');
+
 export function parsePort(text: string): number {
   if (!/^\d{1,5}$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('Give a number from 0 to 65535.');
   return Number(text);

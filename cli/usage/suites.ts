@@ -1,10 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { collect, command, examples, exitingWith, JSON_OPTION } from './parts.ts';
-
-function parseCount(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
-  return Number(text);
-}
+import { collect, command, examples, exitingWith, JSON_OPTION, parseCount } from './parts.ts';
 
 function parseText(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It cannot be empty.');

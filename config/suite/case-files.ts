@@ -91,6 +91,6 @@ export class CaseFiles {
 }
 
 /** Whether a link at this path of a repository points to something that the repository cannot hold. */
-export function leadsOut(path: string, target: string): boolean {
+function leadsOut(path: string, target: string): boolean {
   return posix.isAbsolute(target) || /^\.\.(\/|$)/.test(posix.join(posix.dirname(path), target));
 }

@@ -6,7 +6,7 @@ import type { Environment } from '../environment.ts';
 const LIQUID = /\{\{.*?\}\}|\{%.*?%\}/gs;
 
 /** Liquid becomes one plain word of the same length, so that the shell's parser can read around it. */
-export function maskLiquid(script: string): string {
+function maskLiquid(script: string): string {
   return script.replace(LIQUID, (liquid) => '_'.repeat(liquid.length));
 }
 

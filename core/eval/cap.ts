@@ -4,7 +4,7 @@ import type { EvaluationResults } from './result.ts';
 
 export type Cap = EvaluationResults['cap'];
 
-export const DEFAULT_CAP = { usd: 10, tokens: 20_000_000 };
+const DEFAULT_CAP = { usd: 10, tokens: 20_000_000 };
 
 /** What is asked for, or else what the evaluation had. Only a cap in tokens holds an unpriced model. */
 export function capOf(

@@ -8,7 +8,7 @@ import type { Features } from './features.ts';
 import type { IssueRef } from './names.ts';
 
 /** A query for this many issues costs one point. */
-export const ISSUES_PER_QUERY = 25;
+const ISSUES_PER_QUERY = 25;
 
 export type Who = NonNullable<Account>;
 export type Nodes<Node> = { nodes: (Node | null)[] | null };

@@ -8,7 +8,7 @@ export const OPEN = 'open';
 /** The column of a closed issue, where the workflow has no other name for it. */
 export const CLOSED = 'closed';
 /** The label that keeps an issue which Drover files out of `open`, where nothing else would. */
-export const PROPOSED = 'proposed by drover';
+const PROPOSED = 'proposed by drover';
 
 export interface LabelledIssue<Who> extends Pick<Issue, 'labels' | 'closed'> {
   history: History<Who>;

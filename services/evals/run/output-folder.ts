@@ -5,7 +5,7 @@ import { Misconfiguration, messageOf, Refusal } from '../../../core/errors.ts';
 import { conflictWith, isUnfinished, type Plan } from '../../../core/eval/plan.ts';
 import type { EvaluationResults } from '../../../core/eval/result.ts';
 
-export const DEFAULT_PARENT = 'eval-results';
+const DEFAULT_PARENT = 'eval-results';
 
 const RESULTS = 'results.json';
 const FORMAT = 1;

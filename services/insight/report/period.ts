@@ -7,7 +7,7 @@ export interface Period {
   to: number;
 }
 
-export const DEFAULT_SINCE = '30d';
+const DEFAULT_SINCE = '30d';
 
 function startOf(day: string): number | null {
   const time = /^\d{4}-\d\d-\d\d$/.test(day) ? Date.parse(day) : Number.NaN;
