@@ -33,6 +33,8 @@ export interface ToolResult {
   selfCheck?: true;
   /** The background process that the call started or looked at. */
   process?: { id: number; isRunning: boolean };
+  /** The call changed no files but these, so its checkpoint need not look at the others. This is not recorded. */
+  changedOnly?: string[];
 }
 
 /** The thread of the model calls that summarise a conversation. */

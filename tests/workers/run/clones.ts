@@ -38,9 +38,9 @@ export async function startWork(repository, options = {}) {
     sandbox,
     workspace,
     keep,
-    async step(script) {
+    async step(script, changedOnly?) {
       await sh(sandbox, script);
-      keep(await workspace.checkpoint());
+      keep(await workspace.checkpoint(undefined, changedOnly));
     },
     /** Goes on from the checkpoints on another machine. */
     async resume() {

@@ -31,6 +31,30 @@ it('carries odd names, links, modes, binary files and deletions to another machi
   });
 });
 
+it('looks only at the files that a step names, unless more may have changed through them', async () => {
+  const work = await startWork(createRepository({ 'gone.txt': 'a', 'real/file': 'a', '.gitignore': '*.log\n' }));
+  const savedAfter = async (script, changedOnly?) => {
+    await work.step(script, changedOnly);
+    return pathsOf(await candidateOf(work)).filter((path) => !path.startsWith('link'));
+  };
+  // With no earlier look to build on, it takes everything.
+  expect(await savedAfter('ln -s real link; ln -s real/file link-to-file; touch a.log first', ['a.log'])).toEqual([
+    'first',
+  ]);
+  expect(
+    await savedAfter('rm gone.txt first; touch "new *" "new aside"', [
+      'gone.txt',
+      'first',
+      `${work.sandbox.workspace}/new *`,
+    ]),
+  ).toEqual(['gone.txt', 'new *']);
+  expect(await savedAfter('rm new*')).toEqual(['gone.txt']);
+
+  expect(await savedAfter('echo b >link-to-file', ['link-to-file'])).toEqual(['gone.txt', 'real/file']);
+  expect(await savedAfter('echo a | tr -d "\\n" >link/file', ['link/file'])).toEqual(['gone.txt']);
+  expect(await savedAfter('echo >.gitignore', ['.gitignore'])).toEqual(['.gitignore', 'a.log', 'gone.txt']);
+});
+
 it("builds on the branch's head whether the agent commits, amends, switches branch or rebases", async () => {
   const repository = createRepository();
   const theirs = repository.commit(BRANCH, { 'theirs.txt': '' });

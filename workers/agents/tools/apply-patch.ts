@@ -31,7 +31,7 @@ export const applyPatch = tool({
     try {
       for (const patch of parsePatch(input)) lines.push(await changes.add(patch));
       await changes.apply();
-      return success(lines.join('\n'));
+      return { ...success(lines.join('\n')), changedOnly: changes.paths };
     } catch (error) {
       if (!(error instanceof FileError)) throw error;
       return problem(`No file was changed. Correct this, and send the whole patch again.\n${error.message}`);

@@ -46,7 +46,7 @@ export const write = tool({
   readOnly: false,
   async run({ path, content }, { sandbox }) {
     await writeText(sandbox, path, content);
-    return success(`Wrote ${path}.`);
+    return { ...success(`Wrote ${path}.`), changedOnly: [path] };
   },
 });
 
@@ -61,6 +61,6 @@ export const edit = tool({
     const caveat = isExact
       ? ''
       : ' `old` differed from the file in whitespace or quotes, and `new` was fitted to the file.';
-    return success(`Edited ${input.path} at line ${line}.${caveat}`);
+    return { ...success(`Edited ${input.path} at line ${line}.${caveat}`), changedOnly: [input.path] };
   },
 });

@@ -18,15 +18,25 @@ export const UNPACK = 'git unpack-objects -q';
  * Prints the tree, the head and the merge head on a line. If they are not `$KNOWN`, a second line has a new commit
  * of the tree, and the rest is the first `$DIFF_BYTES` of its difference from `$TREE`. Standard input has pathspecs
  * for what to take. The agent's own index and branch are left as they are.
+ *
+ * `$ONLY` may name, a line each, all the files that have changed since this last ran. It takes everything even so if one
+ * is a link, or git will not add it as it is named.
  */
 export const SNAPSHOT = `
 head=$(git rev-parse --verify HEAD) && git cat-file -e "$START" || exit ${BROKEN_REPOSITORY}
 merge=
 [ ! -e .git/MERGE_HEAD ] || merge=$(git rev-parse --quiet --verify MERGE_HEAD) || true
 export GIT_INDEX_FILE="$PWD/.git/drover-index"
-rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"
-cp -p .git/index "$GIT_INDEX_FILE" 2>/dev/null || git read-tree HEAD
-git add --all --pathspec-from-file=- --pathspec-file-nul
+take_only() (
+  set -f; IFS='\n'
+  for file in $ONLY; do [ ! -L "$file" ] || exit 1; done
+  git --literal-pathspecs add --all -- $ONLY 2>/dev/null
+)
+if [ -z "$ONLY" ] || [ ! -f "$GIT_INDEX_FILE" ] || ! take_only; then
+  rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"
+  cp -p .git/index "$GIT_INDEX_FILE" 2>/dev/null || git read-tree HEAD
+  git add --all --pathspec-from-file=- --pathspec-file-nul
+fi
 tree=$(git write-tree)
 echo "$tree $head $merge"
 [ "$tree $head $merge" != "$KNOWN" ] || exit 0

@@ -40,14 +40,18 @@ function withSubmoduleEdits(result: ToolResult, edited: readonly string[]): Tool
 }
 
 /** Checkpoints what a tool call did to the files, and tells the agent of whatever could not be kept. */
-export async function takeChanges(workspace: Workspace, { purpose }: RunSpec, result: ToolResult): Promise<Taken> {
+export async function takeChanges(
+  workspace: Workspace,
+  { purpose }: RunSpec,
+  { changedOnly, ...result }: ToolResult,
+): Promise<Taken> {
   try {
     if (purpose === 'plan') {
       const wasChanged = await workspace.discardChanges();
       return { result: wasChanged && !result.conclusion ? withProblem(result, UNDONE) : result };
     }
     const edited = await workspace.editedSubmodules();
-    const write = await workspace.checkpoint();
+    const write = await workspace.checkpoint(undefined, changedOnly);
     return { result: withSubmoduleEdits(withOmissions(result, workspace.omitted), edited), write };
   } catch (error) {
     if (!(error instanceof GitScriptError)) throw error;

@@ -13,6 +13,9 @@ import { disownInSubmodules, editedSubmodules } from './submodule-edits.ts';
 const ID = '[0-9a-f]{40}';
 const SNAPSHOT_OUTPUT = new RegExp(`^(${ID}) (${ID}) (${ID})?\\n(?:(${ID})\\n(.*))?$`, 's');
 
+/** Git's own files change what it makes of the others, and the script takes a path to a line. */
+const NOT_BY_ITSELF = /(^|\/)\.git|[\n\0]/;
+
 /** The cap on all tasks' checkpoints together. Past it, a task still has room for ordinary edits. */
 const ROOM_FOR_ALL = 1024 * 2 ** 20;
 const LEAST_ROOM = 2 * 2 ** 20;
@@ -33,6 +36,8 @@ export class Workspace {
   private room = MAX_PACK_BYTES;
   private leftOut: LargeFile[] = [];
   private printedDiff = '';
+  /** The tree that the last snapshot found, while no other script has run since. */
+  private lastSeen: string | null = null;
   private hasSubmodules: boolean | undefined;
 
   private constructor(sandbox: Sandbox, source: Source, state: Checkpoint) {
@@ -133,12 +138,15 @@ export class Workspace {
     return this.printedDiff;
   }
 
-  /** What to save, with the step that caused it, if the workspace has changed. Throws a `GitScriptError`. */
-  async checkpoint(change?: Change): Promise<RunWrite> {
+  /**
+   * What to save, with the step that caused it, if the workspace has changed. Throws a `GitScriptError`. If the step
+   * `changedOnly` some files, what a background process has done to others may wait for the next checkpoint.
+   */
+  async checkpoint(change?: Change, changedOnly: readonly string[] = []): Promise<RunWrite> {
     // Packing large files only to find that they still do not fit would slow every step.
     if (this.leftOut.length > 0 && !isDeepStrictEqual(this.leftOut, await this.largeFiles())) this.leftOut = [];
     try {
-      return await this.save(change);
+      return await this.save(change, changedOnly);
     } catch (error) {
       if (!(error instanceof TooLarge) || this.leftOut.length > 0) throw error;
       this.leftOut = await this.largeFiles();
@@ -165,10 +173,10 @@ export class Workspace {
     return (await this.git(scripts.BASE_IN_WORK)).toString().trim();
   }
 
-  private async save(change: Change | undefined): Promise<RunWrite> {
+  private async save(change: Change | undefined, changedOnly: readonly string[] = []): Promise<RunWrite> {
     const before = this.saved;
     const wanted = { ...before, ...change, conflicted: before.conflicted || Boolean(change?.conflicted) };
-    const state = await this.snapshot(wanted, { evenIfSame: change !== undefined });
+    const state = await this.snapshot(wanted, { evenIfSame: change !== undefined, changedOnly });
     if (!state) return {};
 
     let pack = before.bytes > 0 ? await this.pack(state, [before.snapshot, before.tree]) : null;
@@ -185,14 +193,25 @@ export class Workspace {
     return lines.map((line) => ({ path: line.slice(line.indexOf(':') + 1), isTracked: line.startsWith('tracked:') }));
   }
 
-  private async snapshot(from: Checkpoint, { evenIfSame = false } = {}): Promise<Checkpoint | null> {
+  private async snapshot(
+    from: Checkpoint,
+    { evenIfSame = false, changedOnly = [] as readonly string[] } = {},
+  ): Promise<Checkpoint | null> {
     const known = evenIfSame ? '' : `${from.tree} ${from.head} ${from.mergeHead ?? ''}`;
     const pathspecs = ['.', ...this.leftOut.map(({ path }) => `:(exclude,literal)${path}`)].join('\0');
-    const env = { KNOWN: known, START: from.start, DIFF_BYTES: String(DIFF_BYTES + 1) };
+    const mayNarrow =
+      this.lastSeen === from.tree && this.leftOut.length === 0 && !changedOnly.some((path) => NOT_BY_ITSELF.test(path));
+    const env = {
+      ONLY: mayNarrow ? changedOnly.join('\n') : '',
+      KNOWN: known,
+      START: from.start,
+      DIFF_BYTES: String(DIFF_BYTES + 1),
+    };
     const output = await this.git(scripts.SNAPSHOT, env, Buffer.from(pathspecs));
     const [, tree, head, mergeHead = null, snapshot, diff = ''] = SNAPSHOT_OUTPUT.exec(output.toString()) ?? [];
     if (!tree || !head) throw new SandboxLost('Git in the sandbox gave an answer that makes no sense.');
     this.printedDiff = diff;
+    this.lastSeen = tree;
     return snapshot ? { ...from, snapshot, tree, head, mergeHead } : null;
   }
 
@@ -203,6 +222,7 @@ export class Workspace {
   }
 
   private git(script: string, env: Record<string, string> = {}, stdin?: Parameters<typeof runGit>[3]) {
+    if (script !== scripts.PACK) this.lastSeen = null;
     const { tree, head, mergeHead, start } = this.saved;
     const state = { TREE: tree, HEAD_SHA: head, MERGE_SHA: mergeHead ?? '', START: start };
     return runGit(this.sandbox, script, { ...state, BASE_SHA: this.source.baseSha, ...env }, stdin);

@@ -61,6 +61,10 @@ export class Changes {
     return `Moved ${path} to ${moveTo}.`;
   }
 
+  get paths(): string[] {
+    return [...this.writes.keys(), ...this.removals];
+  }
+
   /** Removals come last, since only writes can be taken back. */
   async apply(): Promise<void> {
     const begun: [string, Write][] = [];
