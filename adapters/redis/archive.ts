@@ -28,16 +28,16 @@ export async function decompress(journal: Buffer): Promise<string[]> {
 }
 
 export class RedisArchive implements Archive {
-  private readonly redis: Redis;
-  private readonly keys: Keys;
+  readonly #redis: Redis;
+  readonly #keys: Keys;
 
   constructor(redis: Redis, prefix: string) {
-    this.redis = redis;
-    this.keys = keysFor(prefix);
+    this.#redis = redis;
+    this.#keys = keysFor(prefix);
   }
 
   async compressEndedRuns(): Promise<void> {
-    const { redis, keys } = this;
+    const [redis, keys] = [this.#redis, this.#keys];
     for (const id of await redis.srandmember(keys.ended, BATCH)) {
       const entries = await redis.lrange(keys.journal(id), 0, -1);
       const blob = await promisify(gzip)(entries.join('\n'));
@@ -47,7 +47,7 @@ export class RedisArchive implements Archive {
   }
 
   async expireTasksClosedBefore(before: number): Promise<void> {
-    const { redis, keys } = this;
+    const [redis, keys] = [this.#redis, this.#keys];
     for (const id of await redis.zrangebyscore(keys.closed, 0, before, 'LIMIT', 0, BATCH)) {
       const runs = parseOrNull<Task>(await redis.hget(keys.task(id), 'task'))?.runs ?? [];
       const { closed, kept } = keys;

@@ -22,11 +22,11 @@ export async function untilAccepted<Result>(redis: Redis, write: () => Promise<R
 
 /** Knows whether Redis is in trouble, and logs each spell of it once. */
 export class RedisHealth {
-  private readonly redis: Redis;
-  private refusal: { outage: Outage; ends: NodeJS.Timeout } | undefined;
+  readonly #redis: Redis;
+  #refusal: { outage: Outage; ends: NodeJS.Timeout } | undefined;
 
   constructor(redis: Redis, log: Log) {
-    this.redis = redis;
+    this.#redis = redis;
     let isDown = false;
     redis.on('reconnecting', () => {
       if (!isDown) log.warn({}, this.outage()?.message ?? '');
@@ -37,21 +37,21 @@ export class RedisHealth {
       isDown = false;
     });
     redis.on('refused', (outage: Outage) => {
-      if (this.refusal) {
-        this.refusal.ends.refresh();
+      if (this.#refusal) {
+        this.#refusal.ends.refresh();
         return;
       }
       log.error({}, outage.message);
       const end = () => {
-        this.refusal = undefined;
+        this.#refusal = undefined;
         log.info({}, 'Redis accepts writes again.');
       };
-      this.refusal = { outage, ends: globalThis.setTimeout(end, 4 * RETRY_MS).unref() };
+      this.#refusal = { outage, ends: globalThis.setTimeout(end, 4 * RETRY_MS).unref() };
     });
   }
 
   outage(): Outage | null {
-    if (this.redis.status !== 'ready') return new Outage('Redis', 'it does not answer. Work is paused until it does.');
-    return this.refusal?.outage ?? null;
+    if (this.#redis.status !== 'ready') return new Outage('Redis', 'it does not answer. Work is paused until it does.');
+    return this.#refusal?.outage ?? null;
   }
 }

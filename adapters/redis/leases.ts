@@ -13,21 +13,21 @@ const RENEW = `return redis.call('GET', key.lease) == arg.token and redis.call('
 const RELEASE = `if redis.call('GET', key.lease) == arg.token then redis.call('DEL', key.lease) end`;
 
 export class RedisLeases implements Leases {
-  private readonly redis: Redis;
-  private readonly keys: Keys;
+  readonly #redis: Redis;
+  readonly #keys: Keys;
 
   constructor(redis: Redis, prefix: string) {
-    this.redis = redis;
-    this.keys = keysFor(prefix);
+    this.#redis = redis;
+    this.#keys = keysFor(prefix);
   }
 
   async hold(name: string, work: (lost: AbortSignal) => Promise<void>): Promise<boolean> {
-    const input = { key: { lease: this.keys.lease(name) }, arg: { token: randomUUID() } };
-    if (!(await runScript(this.redis, ACQUIRE, input))) return false;
+    const input = { key: { lease: this.#keys.lease(name) }, arg: { token: randomUUID() } };
+    if (!(await runScript(this.#redis, ACQUIRE, input))) return false;
 
     const lost = new AbortController();
     const renewal = setInterval(async () => {
-      const isRenewed = await runScript(this.redis, RENEW, input).catch(() => false);
+      const isRenewed = await runScript(this.#redis, RENEW, input).catch(() => false);
       if (!isRenewed) lost.abort();
     }, TERM_MS / 3);
     try {
@@ -35,7 +35,7 @@ export class RedisLeases implements Leases {
       return true;
     } finally {
       clearInterval(renewal);
-      await runScript(this.redis, RELEASE, input);
+      await runScript(this.#redis, RELEASE, input);
     }
   }
 }

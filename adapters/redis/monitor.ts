@@ -33,23 +33,23 @@ export function fieldOf({ name, labels }: Count): string {
 }
 
 export class RedisMonitor implements Monitor {
-  private readonly redis: Redis;
-  private readonly keys: Keys;
+  readonly #redis: Redis;
+  readonly #keys: Keys;
 
   constructor(redis: Redis, prefix: string) {
-    this.redis = redis;
-    this.keys = keysFor(prefix);
+    this.#redis = redis;
+    this.#keys = keysFor(prefix);
   }
 
   async changedTasks(cursor: number | null) {
-    const { changed, tasks } = this.keys;
+    const { changed, tasks } = this.#keys;
     const input = { key: { changed, tasks }, arg: { cursor } };
-    const [ids, newest, total] = await runScript<[string[], string, number]>(this.redis, CHANGES, input);
+    const [ids, newest, total] = await runScript<[string[], string, number]>(this.#redis, CHANGES, input);
     return { ids, cursor: Number(newest), total };
   }
 
   async run(id: string): Promise<RunRecord | null> {
-    const values = await this.redis.hmget(this.keys.run(id), ...RUN_FIELDS);
+    const values = await this.#redis.hmget(this.#keys.run(id), ...RUN_FIELDS);
     const run = Object.fromEntries(RUN_FIELDS.map((name, index) => [name, values[index]]));
     if (!run.spec) return null;
     return {
@@ -71,33 +71,36 @@ export class RedisMonitor implements Monitor {
   }
 
   async inbox(taskId: string) {
-    return (await this.redis.lrange(this.keys.inbox(taskId), 0, -1)).map((text) => JSON.parse(text));
+    return (await this.#redis.lrange(this.#keys.inbox(taskId), 0, -1)).map((text) => JSON.parse(text));
   }
 
   async conditions() {
-    const [paused, outages] = await Promise.all([this.redis.exists(this.keys.paused), this.read(this.keys.outages)]);
+    const [paused, outages] = await Promise.all([
+      this.#redis.exists(this.#keys.paused),
+      this.#read(this.#keys.outages),
+    ]);
     return { paused: paused === 1, outages: outages.map(([source, { message }]) => ({ source, message })) };
   }
 
   async spentOn(day: string) {
-    const [tokens, usd] = await this.redis.hmget(this.keys.day(day), 'tokens', 'usd');
+    const [tokens, usd] = await this.#redis.hmget(this.#keys.day(day), 'tokens', 'usd');
     return { tokens: Number(tokens), usd: Number(usd) };
   }
 
   async counts(): Promise<Count[]> {
-    return (await this.read(this.keys.counts)).map(([field, amount]) => ({ ...JSON.parse(field), amount }));
+    return (await this.#read(this.#keys.counts)).map(([field, amount]) => ({ ...JSON.parse(field), amount }));
   }
 
   async polls() {
-    return Object.fromEntries(await this.read(this.keys.polls));
+    return Object.fromEntries(await this.#read(this.#keys.polls));
   }
 
   async allowances() {
-    return (await this.read(this.keys.allowances)).map(([, allowance]) => allowance);
+    return (await this.#read(this.#keys.allowances)).map(([, allowance]) => allowance);
   }
 
   async processes() {
-    const [[seconds], beats] = await Promise.all([this.redis.time(), this.redis.hgetall(this.keys.processes)]);
+    const [[seconds], beats] = await Promise.all([this.#redis.time(), this.#redis.hgetall(this.#keys.processes)]);
     return Object.entries(beats)
       .map(([id, text]) => ({ id, seenAt: Number.parseInt(text, 10), ...JSON.parse(text.slice(text.indexOf(' '))) }))
       .filter(({ seenAt }) => Number(seconds) * 1000 - seenAt <= SILENT_MS)
@@ -106,15 +109,15 @@ export class RedisMonitor implements Monitor {
 
   async beat(heartbeat: Heartbeat | null): Promise<void> {
     // A command would wait for Redis to come back, and be stale by then.
-    if (this.redis.status !== 'ready') return;
-    const { processes } = this.keys;
+    if (this.#redis.status !== 'ready') return;
+    const { processes } = this.#keys;
     const arg = { id: PROCESS_ID, heartbeat: JSON.stringify(heartbeat), silentMs: SILENT_MS };
-    await (heartbeat ? runScript(this.redis, BEAT, { key: { processes }, arg }) : this.redis.hdel(processes, arg.id));
+    await (heartbeat ? runScript(this.#redis, BEAT, { key: { processes }, arg }) : this.#redis.hdel(processes, arg.id));
   }
 
   /** A hash of JSON values, in the order of its fields. */
-  private async read(key: string) {
-    const fields = Object.entries(await this.redis.hgetall(key)).sort(([a], [b]) => a.localeCompare(b));
+  async #read(key: string) {
+    const fields = Object.entries(await this.#redis.hgetall(key)).sort(([a], [b]) => a.localeCompare(b));
     return fields.map(([field, json]) => [field, JSON.parse(json)] as const);
   }
 }

@@ -94,28 +94,28 @@ interface Connection {
 }
 
 export class RedisRunStore implements RunStore {
-  private readonly connection: Connection;
+  readonly #connection: Connection;
 
   constructor(redis: Redis, prefix: string, clock: Clock) {
-    this.connection = { redis, keys: keysFor(prefix), clock };
+    this.#connection = { redis, keys: keysFor(prefix), clock };
   }
 
   async claim(runId: string): Promise<RunLease | null> {
-    const { redis, keys, clock } = this.connection;
+    const { redis, keys, clock } = this.#connection;
     const token = `${PROCESS_ID}/${randomUUID()}`;
     const claimed = await runScript<Claim | null>(redis, CLAIM, {
       key: { run: keys.run(runId) },
       arg: { token, now: clock.now() },
     });
-    return claimed ? new RedisRunLease(this.connection, claimed, token) : null;
+    return claimed ? new RedisRunLease(this.#connection, claimed, token) : null;
   }
 
   async isPaused(): Promise<boolean> {
-    return (await this.connection.redis.exists(this.connection.keys.paused)) === 1;
+    return (await this.#connection.redis.exists(this.#connection.keys.paused)) === 1;
   }
 
   async journal(runId: string, afterSeq = 0, limit?: number) {
-    const { redis, keys } = this.connection;
+    const { redis, keys } = this.#connection;
     // `ended` is read before the list and the compressed journal after it, so that no entry is missed.
     const [exists, ended, listed, compressed] = await Promise.all([
       redis.exists(keys.run(runId)),
@@ -132,30 +132,30 @@ export class RedisRunStore implements RunStore {
 class RedisRunLease implements RunLease {
   readonly spec: RunSpec;
   readonly attempts: number;
-  private readonly connection: Connection;
-  private readonly token: string;
-  private readonly startedAt: number;
-  private writes = 0;
-  private lastWrite: Promise<unknown> = Promise.resolve();
+  readonly #connection: Connection;
+  readonly #token: string;
+  readonly #startedAt: number;
+  #writes = 0;
+  #lastWrite: Promise<unknown> = Promise.resolve();
 
   constructor(connection: Connection, [spec, attempts, startedAt]: Claim, token: string) {
-    this.connection = connection;
+    this.#connection = connection;
     this.spec = JSON.parse(spec);
-    this.startedAt = Number(startedAt);
+    this.#startedAt = Number(startedAt);
     this.attempts = attempts;
-    this.token = token;
+    this.#token = token;
   }
 
   /** One at a time, since a write that overtook an earlier one would make that one look like a repeat. */
   write(write: RunWrite) {
-    const written = this.lastWrite.then(() => this.writeNow(write));
-    this.lastWrite = written.catch(() => {});
+    const written = this.#lastWrite.then(() => this.#writeNow(write));
+    this.#lastWrite = written.catch(() => {});
     return written;
   }
 
-  private async writeNow({ events = [], notesTaken, checkpoint, file, charge, progress, redact }: RunWrite) {
+  async #writeNow({ events = [], notesTaken, checkpoint, file, charge, progress, redact }: RunWrite) {
     if (checkpoint && file) throw new Error('A write takes a checkpoint or a file, and not both.');
-    const { redis, keys, clock } = this.connection;
+    const { redis, keys, clock } = this.#connection;
     const { id, taskId, replay } = this.spec;
     const at = clock.now();
     const unnumbered = events.map((event) => ({ seq: 0, at, ...event }));
@@ -163,7 +163,7 @@ class RedisRunLease implements RunLease {
     const action = events
       .map((event) => ({ at, type: event.type, text: actionOf(event, redact) }))
       .findLast(({ text }) => text);
-    const counts = replay ? [] : events.flatMap((event) => countsOf(event, this.spec, at - this.startedAt));
+    const counts = replay ? [] : events.flatMap((event) => countsOf(event, this.spec, at - this.#startedAt));
     const written = await runScript<[length: number, issue: Account, day: Account] | null>(redis, WRITE, {
       key: {
         run: keys.run(id),
@@ -183,8 +183,8 @@ class RedisRunLease implements RunLease {
         id: taskId,
         hasTask: !replay,
         runId: id,
-        token: this.token,
-        number: ++this.writes,
+        token: this.#token,
+        number: ++this.#writes,
         entries: events.map((event) => JSON.stringify({ at, ...event })),
         now: at,
         steps: events.filter(isStep).length,
@@ -213,33 +213,33 @@ class RedisRunLease implements RunLease {
   }
 
   async inbox(): Promise<Note[]> {
-    const { redis, keys } = this.connection;
+    const { redis, keys } = this.#connection;
     return (await redis.lrange(keys.inbox(this.spec.taskId), 0, -1)).map((text) => JSON.parse(text));
   }
 
   async checkpoint() {
-    const { redis, keys } = this.connection;
+    const { redis, keys } = this.#connection;
     const state = parseOrNull<Checkpoint>(await redis.hget(keys.task(this.spec.taskId), 'checkpoint'));
     return state && { state, packs: await redis.lrangeBuffer(keys.packs(this.spec.taskId), 0, -1) };
   }
 
   file(name: string): Promise<Uint8Array | null> {
-    const { redis, keys } = this.connection;
+    const { redis, keys } = this.#connection;
     return redis.hgetBuffer(keys.files(this.spec.taskId), name);
   }
 
   async bytesKeptByOthers(): Promise<number> {
-    const { [this.spec.taskId]: _, ...others } = await this.connection.redis.hgetall(this.connection.keys.kept);
+    const { [this.spec.taskId]: _, ...others } = await this.#connection.redis.hgetall(this.#connection.keys.kept);
     return Object.values(others).reduce((sum, bytes) => sum + Number(bytes), 0);
   }
 
   async isHeld(): Promise<boolean> {
-    const { redis, keys } = this.connection;
-    return (await redis.hget(keys.run(this.spec.id), 'lease')) === this.token;
+    const { redis, keys } = this.#connection;
+    return (await redis.hget(keys.run(this.spec.id), 'lease')) === this.#token;
   }
 
   async handOver(): Promise<void> {
-    const { redis, keys } = this.connection;
-    await runScript(redis, HAND_OVER, { key: { run: keys.run(this.spec.id) }, arg: { token: this.token } });
+    const { redis, keys } = this.#connection;
+    await runScript(redis, HAND_OVER, { key: { run: keys.run(this.spec.id) }, arg: { token: this.#token } });
   }
 }

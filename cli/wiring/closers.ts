@@ -4,14 +4,14 @@ interface Closable {
 
 /** Closes things in the reverse of the order that they were opened in. */
 export class Closers {
-  private readonly open: Closable[] = [];
+  readonly #open: Closable[] = [];
 
   add<Thing extends Closable>(thing: Thing): Thing {
-    this.open.push(thing);
+    this.#open.push(thing);
     return thing;
   }
 
   async close(): Promise<void> {
-    for (const thing of this.open.splice(0).reverse()) await thing.close();
+    for (const thing of this.#open.splice(0).reverse()) await thing.close();
   }
 }

@@ -3,12 +3,12 @@
  * the settings or a key gets a new one.
  */
 export class Memo<Adapter> {
-  private readonly made = new Map<string, Adapter>();
+  readonly #made = new Map<string, Adapter>();
 
   get(settings: unknown, make: () => Adapter): Adapter {
     const key = JSON.stringify(settings);
-    const adapter = this.made.get(key) ?? make();
-    this.made.set(key, adapter);
+    const adapter = this.#made.get(key) ?? make();
+    this.#made.set(key, adapter);
     return adapter;
   }
 }

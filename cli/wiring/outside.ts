@@ -13,37 +13,37 @@ import { Remotes } from './remotes.ts';
 /** Chooses the adapter for the board and for each repository's forge. */
 export class Adapters implements Outside {
   readonly builtInBoard: BuiltInBoard;
-  private readonly base: Base;
-  private readonly origin: string;
-  private readonly remotes: Remotes;
-  private readonly localForges = new Memo<LocalForge>();
+  readonly #base: Base;
+  readonly #origin: string;
+  readonly #remotes: Remotes;
+  readonly #localForges = new Memo<LocalForge>();
 
   /** `origin` is that of the HTTP API, where the local forge's links lead. */
   constructor(base: Base, origin: string) {
-    this.base = base;
-    this.origin = origin;
-    this.remotes = new Remotes(base.signIns, (repo) => mirrorOf(base, repo));
+    this.#base = base;
+    this.#origin = origin;
+    this.#remotes = new Remotes(base.signIns, (repo) => mirrorOf(base, repo));
     this.builtInBoard = new LocalBoard(base);
   }
 
   board(): Board {
-    return this.boardFor(this.settings.tracker, this.base.secrets);
+    return this.#boardFor(this.#settings.tracker, this.#base.secrets);
   }
 
   forge(repoUrl: string): Forge {
-    const repo = this.settings.repos.find(({ url }) => url === repoUrl);
+    const repo = this.#settings.repos.find(({ url }) => url === repoUrl);
     if (!repo) throw new Refusal(`The workflow no longer lists ${repoUrl}.`, 'Add it to `repos` again.');
-    return this.forgeFor(repo, this.base.secrets);
+    return this.#forgeFor(repo, this.#base.secrets);
   }
 
   localForge(repoUrl: string): LocalForge | null {
-    const repo = this.settings.repos.find(({ url, forge }) => url === repoUrl && forge.kind === 'local');
-    return repo ? this.localForgeFor(repo) : null;
+    const repo = this.#settings.repos.find(({ url, forge }) => url === repoUrl && forge.kind === 'local');
+    return repo ? this.#localForgeFor(repo) : null;
   }
 
   async notify(text: string): Promise<void> {
-    const { notifyUrl } = this.settings;
-    if (notifyUrl) await postNotification(this.base.secrets.require(notifyUrl), text);
+    const { notifyUrl } = this.#settings;
+    if (notifyUrl) await postNotification(this.#base.secrets.require(notifyUrl), text);
   }
 
   /**
@@ -56,60 +56,60 @@ export class Adapters implements Outside {
       try {
         await service.connect();
       } catch (error) {
-        if (error instanceof Outage) this.base.log.warn({}, error.message);
-        else if (error instanceof Refusal && !isVital) this.base.log.error({}, `${error.message} ${error.fix}`);
+        if (error instanceof Outage) this.#base.log.warn({}, error.message);
+        else if (error instanceof Refusal && !isVital) this.#base.log.error({}, `${error.message} ${error.fix}`);
         else throw error;
       }
     };
-    await connect({ connect: () => this.prepareBoard(this.boardFor(tracker, secrets)) }, true);
-    await Promise.all(repos.map(async (repo) => connect(this.forgeFor(repo, secrets), repo.forge.kind !== 'local')));
-    if (!delivery.signingKey) await Promise.all(repos.map((repo) => this.warnOfSignatures(repo, secrets)));
+    await connect({ connect: () => this.#prepareBoard(this.#boardFor(tracker, secrets)) }, true);
+    await Promise.all(repos.map(async (repo) => connect(this.#forgeFor(repo, secrets), repo.forge.kind !== 'local')));
+    if (!delivery.signingKey) await Promise.all(repos.map((repo) => this.#warnOfSignatures(repo, secrets)));
   }
 
-  private async prepareBoard(board: Board): Promise<void> {
+  async #prepareBoard(board: Board): Promise<void> {
     await board.connect();
     for (const name of (await board.missingColumns?.()) ?? []) {
       await board.createColumn?.(name);
-      this.base.log.info({}, `Created the column "${name}".`);
+      this.#base.log.info({}, `Created the column "${name}".`);
     }
   }
 
-  private async warnOfSignatures(repo: RepoSettings, secrets: Secrets): Promise<void> {
-    if (!(await this.forgeFor(repo, secrets).requiresSignatures(repo.base))) return;
+  async #warnOfSignatures(repo: RepoSettings, secrets: Secrets): Promise<void> {
+    if (!(await this.#forgeFor(repo, secrets).requiresSignatures(repo.base))) return;
     const problem = `The base branch of ${repo.url} takes only signed commits, so Drover's work cannot be merged.`;
-    this.base.log.warn({}, `${problem} Set delivery.signing_key.`);
+    this.#base.log.warn({}, `${problem} Set delivery.signing_key.`);
   }
 
-  private get settings(): Settings {
-    return this.base.workflow.current.settings;
+  get #settings(): Settings {
+    return this.#base.workflow.current.settings;
   }
 
-  private boardFor(settings: TrackerSettings, secrets: Secrets): Board {
-    return settings.kind === 'local' ? this.builtInBoard : this.remotes.board(settings, secrets);
+  #boardFor(settings: TrackerSettings, secrets: Secrets): Board {
+    return settings.kind === 'local' ? this.builtInBoard : this.#remotes.board(settings, secrets);
   }
 
-  private forgeFor(repo: RepoSettings, secrets: Secrets): Forge {
-    return repo.forge.kind === 'local' ? this.localForgeFor(repo) : this.remotes.forge(repo, secrets);
+  #forgeFor(repo: RepoSettings, secrets: Secrets): Forge {
+    return repo.forge.kind === 'local' ? this.#localForgeFor(repo) : this.#remotes.forge(repo, secrets);
   }
 
-  private localForgeFor(repo: RepoSettings): LocalForge {
-    const { redis, prefix } = this.base;
-    const { author } = this.settings.delivery;
-    const link = (number: number) => `${this.origin}/api/v1/pulls/${number}`;
+  #localForgeFor(repo: RepoSettings): LocalForge {
+    const { redis, prefix } = this.#base;
+    const { author } = this.#settings.delivery;
+    const link = (number: number) => `${this.#origin}/api/v1/pulls/${number}`;
     const signingKey = () => {
-      const key = this.settings.delivery.signingKey;
-      return key && this.base.secrets.require(key);
+      const key = this.#settings.delivery.signingKey;
+      return key && this.#base.secrets.require(key);
     };
     const make = () =>
       new LocalPullRequests({
         redis,
         prefix,
         url: repo.url,
-        mirror: mirrorOf(this.base, repo),
+        mirror: mirrorOf(this.#base, repo),
         author,
         signingKey,
         link,
       });
-    return this.localForges.get([repo, author], make);
+    return this.#localForges.get([repo, author], make);
   }
 }

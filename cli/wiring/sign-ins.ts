@@ -26,8 +26,8 @@ export interface SignIn {
 
 /** Chooses how to sign in to each service. All that signs in the same way in this process shares one token. */
 export class SignIns {
-  private readonly sources = new Memo<TokenSource>();
-  private readonly renewed: RenewedToken[] = [];
+  readonly #sources = new Memo<TokenSource>();
+  readonly #renewed: RenewedToken[] = [];
   readonly budgetOf: (service: string) => RateBudget;
 
   constructor(budgetOf: (service: string) => RateBudget) {
@@ -39,16 +39,16 @@ export class SignIns {
     const { endpoint, oauth } = settings;
     const clientSecret = secrets.require(oauth.clientSecret);
     const client = { ...oauth, clientSecret, endpoint, rateBudget: this.budgetOf('Linear') };
-    return { secret: clientSecret, token: this.renewing(client, issueLinearToken) };
+    return { secret: clientSecret, token: this.#renewing(client, issueLinearToken) };
   }
 
   github(settings: Extract<ForgeSettings, { kind: 'github' }>, secrets: Secrets): SignIn {
-    return this.onGitHub(settings, { repo: settings.repo }, secrets, issueInstallationToken);
+    return this.#onGitHub(settings, { repo: settings.repo }, secrets, issueInstallationToken);
   }
 
   githubBoard(settings: Extract<RemoteTracker, { kind: 'github' | 'github_project' }>, secrets: Secrets): SignIn {
     const board = settings.kind === 'github' ? { repo: settings.repo } : { owner: settings.owner };
-    return this.onGitHub(settings, { board }, secrets, issueBoardToken);
+    return this.#onGitHub(settings, { board }, secrets, issueBoardToken);
   }
 
   gitea(settings: { token: SecretRef }, secrets: Secrets): SignIn {
@@ -83,10 +83,10 @@ export class SignIns {
 
   /** For redaction. */
   tokens(): string[] {
-    return this.renewed.flatMap((token) => token.recent);
+    return this.#renewed.flatMap((token) => token.recent);
   }
 
-  private onGitHub<Scope>(
+  #onGitHub<Scope>(
     settings: GitHubSignIn & { apiUrl: string },
     scope: Scope,
     secrets: Secrets,
@@ -97,13 +97,13 @@ export class SignIns {
     const privateKey = secrets.require(app.privateKey);
     // An app's own allowance is apart from its installation's, and git needs tokens even when the latter is spent.
     const client = { ...app, ...scope, privateKey, apiUrl, rateBudget: this.budgetOf('GitHub sign-in') };
-    return { secret: privateKey, token: this.renewing(client, issue) };
+    return { secret: privateKey, token: this.#renewing(client, issue) };
   }
 
-  private renewing<Client>(client: Client, issue: (client: Client) => Promise<Grant>): TokenSource {
-    return this.sources.get(client, () => {
+  #renewing<Client>(client: Client, issue: (client: Client) => Promise<Grant>): TokenSource {
+    return this.#sources.get(client, () => {
       const token = new RenewedToken(() => issue(client));
-      this.renewed.push(token);
+      this.#renewed.push(token);
       return token.source;
     });
   }

@@ -126,7 +126,7 @@ export class Draft {
 
   /** Posts a new comment on the issue. */
   comment(body: string): void {
-    this.owe({ service: 'board', kind: 'comment', key: this.keyToSpeak(), body });
+    this.owe({ service: 'board', kind: 'comment', key: this.#keyToSpeak(), body });
   }
 
   /** Posts a new comment that a person must see, and sends `headline` to `notify.url` too. */
@@ -135,12 +135,12 @@ export class Draft {
     if (!this.settings.notifyUrl) return;
     const { identifier, title, url } = this.facts.issue;
     const text = [`${identifier}: ${title}`, headline, url].filter(Boolean).join('\n');
-    this.owe({ service: 'notify', kind: 'notify', key: this.keyToSpeak(), text });
+    this.owe({ service: 'notify', kind: 'notify', key: this.#keyToSpeak(), text });
   }
 
   /** Posts on the pull request: in a thread, or in the conversation. */
   reply(thread: string | null, body: string): void {
-    this.changePull(this.keyToSpeak(), { kind: 'reply', thread, body });
+    this.changePull(this.#keyToSpeak(), { kind: 'reply', thread, body });
   }
 
   changePull(key: string, change: PullChange): void {
@@ -164,7 +164,7 @@ export class Draft {
     this.decision.wakeAt = Math.min(time, this.decision.wakeAt ?? time);
   }
 
-  private keyToSpeak(): string {
+  #keyToSpeak(): string {
     this.task.exchange.spokeAt = this.facts.now;
     this.task.exchange.answered = false;
     // The count alone would come round again after a backup is restored.

@@ -36,11 +36,11 @@ export class Recorder {
   /** The whole conversation, and the part of it that is this run's. */
   readonly entries: JournalEntry[];
   readonly runEntries: JournalEntry[];
-  private readonly parts: RecorderParts;
-  private progress: Progress | null = null;
+  readonly #parts: RecorderParts;
+  #progress: Progress | null = null;
 
   constructor(parts: RecorderParts) {
-    this.parts = parts;
+    this.#parts = parts;
     this.lease = parts.lease;
     this.entries = [...parts.earlierEntries, ...parts.runEntries];
     this.runEntries = [...parts.runEntries];
@@ -48,7 +48,7 @@ export class Recorder {
 
   async write(write: RunWrite): Promise<Spent> {
     const { events = [], progress = null } = write;
-    const { redact } = this.parts;
+    const { redact } = this.#parts;
     // The model's own words stay as they are: its tool calls are run from the journal, and it was told no secret.
     const redacted = {
       events: events.map((event) => (event.type === 'model_call' ? event : redactData(event, redact))),
@@ -62,8 +62,8 @@ export class Recorder {
     });
     this.entries.push(...entries);
     this.runEntries.push(...entries);
-    for (const entry of entries) this.parts.trace?.add(entry);
-    if (progress || events.some((event) => event.type === 'ended')) await this.parts.onNews();
+    for (const entry of entries) this.#parts.trace?.add(entry);
+    if (progress || events.some((event) => event.type === 'ended')) await this.#parts.onNews();
     return spent;
   }
 
@@ -73,10 +73,10 @@ export class Recorder {
 
   /** Tells control what the run is doing, if that has changed. Leaving `outage` or `busyModel` out ends it. */
   async report(change: Partial<Pick<Progress, 'stage' | 'outage' | 'busyModel'>> = {}): Promise<void> {
-    const stage = this.progress?.stage ?? 'preparing';
+    const stage = this.#progress?.stage ?? 'preparing';
     const progress: Progress = { stage, outage: null, ...change, ...newsIn(this.entries, this.runEntries) };
-    if (isDeepStrictEqual(progress, this.progress)) return;
-    this.progress = progress;
+    if (isDeepStrictEqual(progress, this.#progress)) return;
+    this.#progress = progress;
     await this.write({ progress });
   }
 }

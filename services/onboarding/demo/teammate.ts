@@ -22,56 +22,56 @@ export interface TeammateParts {
 
 /** Plays the person in the demo, with nothing but the moves, comments and reviews that anyone can make. */
 export class Teammate {
-  private readonly parts: TeammateParts;
+  readonly #parts: TeammateParts;
 
   constructor(parts: TeammateParts) {
-    this.parts = parts;
+    this.#parts = parts;
   }
 
   /** Takes the first card to a verified pull request. */
   async fixTheBug(): Promise<{ card: Card; pull: LocalPullRequest }> {
-    const card = await this.file(BUG);
-    return { card, pull: await this.pullOnceInReview(card, 1) };
+    const card = await this.#file(BUG);
+    return { card, pull: await this.#pullOnceInReview(card, 1) };
   }
 
   /** Merges the first card, then answers a question on a second and asks for changes on a third. */
   async playTheRest(bug: Card): Promise<{ card: Card; pull: LocalPullRequest }> {
-    const { board, forge, say } = this.parts;
+    const { board, forge, say } = this.#parts;
     say(`moves ${bug.identifier} to ${BUILT_IN_COLUMNS.merging}.`);
     await board.update(bug.identifier, { column: BUILT_IN_COLUMNS.merging });
-    await this.until(bug, (task) => task.state.phase === 'done');
+    await this.#until(bug, (task) => task.state.phase === 'done');
 
-    const question = await this.file(QUESTION);
-    const { state } = await this.until(question, (task) => isAsking(task) || task.state.phase === 'review');
+    const question = await this.#file(QUESTION);
+    const { state } = await this.#until(question, (task) => isAsking(task) || task.state.phase === 'review');
     if (state.phase === 'waiting') {
       say(`answers: ${ANSWER}`);
       await board.addComment(question.identifier, ANSWER);
-      await this.pullOnceInReview(question, 2);
+      await this.#pullOnceInReview(question, 2);
     }
 
-    const card = await this.file(REVIEWED);
-    const { number } = await this.pullOnceInReview(card, 1);
+    const card = await this.#file(REVIEWED);
+    const { number } = await this.#pullOnceInReview(card, 1);
     say(`requests changes: ${REVIEW.comments.map(({ path, line, body }) => `${path}:${line}: ${body}`).join(' ')}`);
     await forge.submitReview(number, REVIEW);
-    return { card, pull: await this.pullOnceInReview(card, 2) };
+    return { card, pull: await this.#pullOnceInReview(card, 2) };
   }
 
-  private async file(fields: typeof BUG): Promise<Card> {
-    const card = await this.parts.board.create({ ...fields, column: BUILT_IN_COLUMNS.ready });
-    this.parts.say(`puts ${card.identifier}, "${card.title}", in ${card.column}.`);
+  async #file(fields: typeof BUG): Promise<Card> {
+    const card = await this.#parts.board.create({ ...fields, column: BUILT_IN_COLUMNS.ready });
+    this.#parts.say(`puts ${card.identifier}, "${card.title}", in ${card.column}.`);
     return card;
   }
 
-  private async pullOnceInReview(card: Card, runs: number): Promise<LocalPullRequest> {
-    const { work } = await this.until(card, (task) => task.state.phase === 'review' && task.runs.length >= runs, runs);
-    const pull = work?.pull && (await this.parts.forge.read(work.pull.number));
+  async #pullOnceInReview(card: Card, runs: number): Promise<LocalPullRequest> {
+    const { work } = await this.#until(card, (task) => task.state.phase === 'review' && task.runs.length >= runs, runs);
+    const pull = work?.pull && (await this.#parts.forge.read(work.pull.number));
     if (!pull) throw new Error(`${card.identifier} is in review with no pull request.`);
     return pull;
   }
 
   /** Gives up if, by its run number `runs`, the task has come to rest in any other way. */
-  private async until(card: Card, isThere: (task: Task) => boolean, runs = 1): Promise<Task> {
-    const { tasks, queue, board, signal } = this.parts;
+  async #until(card: Card, isThere: (task: Task) => boolean, runs = 1): Promise<Task> {
+    const { tasks, queue, board, signal } = this.#parts;
     await queue.requestPoll();
     for (;;) {
       const task = (await tasks.load(card.id))?.task;

@@ -17,23 +17,23 @@ function toolNamed(name: string, tools: readonly Tool[]): Tool | undefined {
 /** The tools of one agent. A call that cannot be used becomes a result that tells the model what to do instead. */
 export class Toolbox {
   readonly definitions: ToolDefinition[];
-  private readonly session: AgentSession;
-  private readonly tools: readonly Tool[];
+  readonly #session: AgentSession;
+  readonly #tools: readonly Tool[];
 
   constructor(session: AgentSession, tools: readonly Tool[]) {
-    this.session = session;
-    this.tools = tools;
+    this.#session = session;
+    this.#tools = tools;
     this.definitions = tools
       .filter(({ unlisted }) => !unlisted)
       .map((tool) => ({ name: tool.name, description: tool.description, parameters: parametersOf(tool) }));
   }
 
   async use(written: ToolCall): Promise<Halt | null> {
-    const { session } = this;
-    const tool = toolNamed(written.name, this.tools);
+    const session = this.#session;
+    const tool = toolNamed(written.name, this.#tools);
     const call = { ...written, name: tool?.name ?? written.name };
     const answer = (result: ToolResult) => session.callTool(call, true, async () => result);
-    if (!tool) return answer(this.noSuchTool(call.name));
+    if (!tool) return answer(this.#noSuchTool(call.name));
     const parsed = parseArguments(tool, call.arguments);
     if (!('input' in parsed)) return answer(parsed);
 
@@ -45,8 +45,8 @@ export class Toolbox {
     return session.callTool(call, tool.readOnly, () => tool.run(input, session).catch(asResult));
   }
 
-  private noSuchTool(name: string): ToolResult {
-    if (this.session.spec.purpose === 'plan' && toolNamed(name, EDITING_TOOLS)) {
+  #noSuchTool(name: string): ToolResult {
+    if (this.#session.spec.purpose === 'plan' && toolNamed(name, EDITING_TOOLS)) {
       return problem('No file may change until a person approves your plan. Propose it with `finish`.');
     }
     const names = this.definitions.map((definition) => definition.name);

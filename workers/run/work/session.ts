@@ -48,15 +48,15 @@ export class Session implements AgentSession {
   readonly entries;
   readonly runEntries;
   readonly approvedAction;
-  private readonly run: Run;
-  private readonly tools: ToolSteps;
-  private readonly router: Router;
-  private tally = { entries: 0, steps: 0, ms: 0 };
+  readonly #run: Run;
+  readonly #tools: ToolSteps;
+  readonly #router: Router;
+  #tally = { entries: 0, steps: 0, ms: 0 };
 
   constructor(run: Run, bench: Bench, model: Model) {
-    this.run = run;
-    this.tools = new ToolSteps(run, bench.workspace);
-    this.router = new Router(run, model);
+    this.#run = run;
+    this.#tools = new ToolSteps(run, bench.workspace);
+    this.#router = new Router(run, model);
     this.spec = run.spec;
     this.repository = bench.repository;
     this.sandbox = bench.workspace.sandbox;
@@ -68,11 +68,11 @@ export class Session implements AgentSession {
 
   /** Only recorded steps count, so setup, checks, outages and crashes use none of the time. */
   msLeft(): number {
-    return Math.min(Math.ceil(this.spec.limits.runMinutes * 60_000 - this.used().ms), LONGEST_TIMER_MS);
+    return Math.min(Math.ceil(this.spec.limits.runMinutes * 60_000 - this.#used().ms), LONGEST_TIMER_MS);
   }
 
   async takeNotes(): Promise<void> {
-    const { recorder, log } = this.run;
+    const { recorder, log } = this.#run;
     const notes = await recorder.lease.inbox();
     if (notes.length === 0) return;
     await recorder.write({ events: notes.map((data) => ({ type: 'note', data })), notesTaken: notes.length });
@@ -80,19 +80,19 @@ export class Session implements AgentSession {
   }
 
   async hasNotes(): Promise<boolean> {
-    return (await this.run.recorder.lease.inbox()).length > 0;
+    return (await this.#run.recorder.lease.inbox()).length > 0;
   }
 
   kept(name: string): Promise<Uint8Array | null> {
-    return this.run.recorder.lease.file(name);
+    return this.#run.recorder.lease.file(name);
   }
 
   async keep(name: string, bytes: Uint8Array): Promise<void> {
-    await this.run.recorder.write({ file: { name, bytes } });
+    await this.#run.recorder.write({ file: { name, bytes } });
   }
 
   secret(ref: SecretRef): Promise<string> {
-    return failingAs('bad_settings', async () => this.run.secrets.require(ref));
+    return failingAs('bad_settings', async () => this.#run.secrets.require(ref));
   }
 
   remind(text: string): Promise<void> {
@@ -100,114 +100,114 @@ export class Session implements AgentSession {
   }
 
   async record(event: AgentEvent): Promise<void> {
-    await this.run.recorder.record(marked(this.tools.thread, event));
-    await announce(this.run, [event]);
+    await this.#run.recorder.record(marked(this.#tools.thread, event));
+    await announce(this.#run, [event]);
   }
 
   async inThread<Result>(thread: string, work: () => Promise<Result>): Promise<Result> {
-    this.tools.thread = thread;
+    this.#tools.thread = thread;
     try {
       return await work();
     } finally {
-      this.tools.thread = undefined;
+      this.#tools.thread = undefined;
     }
   }
 
   model(key: string): Promise<Model> {
-    return failingAs('model_failed', () => this.router.open(key));
+    return failingAs('model_failed', () => this.#router.open(key));
   }
 
   async callModel({ role, isSummary, promptFor }: RoutedCall): Promise<Halt | null> {
-    const { thread } = this.tools;
+    const { thread } = this.#tools;
     const attempt = async (model: Model, route: Route) => {
       const prompt = await promptFor(model, route);
       if (!prompt) return null;
       const { inputTokens, eventsFor, ...request } = prompt;
       const perform: MeteredCall['perform'] = (maxOutputTokens, signal) =>
         model.complete({ ...request, maxOutputTokens, cacheKey: this.spec.taskId }, signal);
-      return this.meterAs({ model, inputTokens, perform }, (data, reply) => [
+      return this.#meterAs({ model, inputTokens, perform }, (data, reply) => [
         ...switchTo(route, this.entries),
         marked(isSummary ? SUMMARY_THREAD : thread, { type: 'model_call', data: { ...data, route } }),
         ...(eventsFor?.(reply) ?? []).map((event) => marked(thread, event)),
       ]);
     };
     const known = this.entries.length;
-    const halt = (await this.haltBeforeStep()) ?? (await this.router.call(role, attempt));
-    await announce(this.run, this.entries.slice(known));
+    const halt = (await this.haltBeforeStep()) ?? (await this.#router.call(role, attempt));
+    await announce(this.#run, this.entries.slice(known));
     return halt;
   }
 
   meter(call: MeteredCall): Promise<Halt | null> {
-    return this.meterAs(call, (data) => [{ type: 'model_call', data }]);
+    return this.#meterAs(call, (data) => [{ type: 'model_call', data }]);
   }
 
   despiteOutages<Result>(work: () => Promise<Result>): Promise<Result> {
-    return despiteOutages(this.run, work);
+    return despiteOutages(this.#run, work);
   }
 
   permit(action: Action): Promise<Permit> {
-    return permit(this.run, action);
+    return permit(this.#run, action);
   }
 
   async callTool(call: ToolCall, readOnly: boolean, use: () => Promise<ToolResult>): Promise<Halt | null> {
     const halt = await this.haltBeforeStep();
-    if (!halt) await this.tools.perform(call, readOnly, use);
+    if (!halt) await this.#tools.perform(call, readOnly, use);
     return halt;
   }
 
   recordTool(call: ToolCall, readOnly: boolean, result: ToolResult, ms: number): Promise<ToolResult> {
-    return this.tools.record(call, readOnly, result, ms);
+    return this.#tools.record(call, readOnly, result, ms);
   }
 
   reachOut(host: string): Promise<void> {
-    return this.tools.reachOut(host);
+    return this.#tools.reachOut(host);
   }
 
   watchConnections(): () => void {
-    return this.tools.watchConnections();
+    return this.#tools.watchConnections();
   }
 
   async haltBeforeStep(): Promise<Halt | null> {
-    await this.run.mayGoOn();
+    await this.#run.mayGoOn();
     const { runSteps } = this.spec.limits;
-    if (this.used().steps >= runSteps) {
+    if (this.#used().steps >= runSteps) {
       const message = `The run reached its limit of ${plural(runSteps, 'step')} (\`budget.run_steps\`).`;
       return failed('step_limit', message, 'The work is kept.');
     }
-    return this.msLeft() > 0 ? null : this.outOfTime();
+    return this.msLeft() > 0 ? null : this.#outOfTime();
   }
 
   /** Nothing is reserved, and no time is counted, until the call has its slot. */
-  private meterAs(call: MeteredCall, recording: Recording): Promise<Halt | null> {
-    return inSlot(this.run, call.model, () => this.meterInTime(call, recording));
+  #meterAs(call: MeteredCall, recording: Recording): Promise<Halt | null> {
+    return inSlot(this.#run, call.model, () => this.#meterInTime(call, recording));
   }
 
-  private async meterInTime(call: MeteredCall, recording: Recording): Promise<Halt | null> {
+  async #meterInTime(call: MeteredCall, recording: Recording): Promise<Halt | null> {
     const halt = await this.haltBeforeStep();
     if (halt) return halt;
-    const { clock, signal } = this.run;
+    const { clock, signal } = this.#run;
     const [msLeft, startedAt] = [this.msLeft(), clock.awake()];
     const timeUp = AbortSignal.timeout(msLeft);
     try {
-      const need = await meteredCall(this.run, call, AbortSignal.any([signal, timeUp]), recording);
+      const need = await meteredCall(this.#run, call, AbortSignal.any([signal, timeUp]), recording);
       return need && { kind: 'over_budget', need };
     } catch (error) {
       if (!timeUp.aborted || signal.aborted) throw error;
       // Timers run on while a machine sleeps, and that time is not the run's.
-      return clock.awake() - startedAt < msLeft / 2 ? this.meterInTime(call, recording) : this.outOfTime();
+      return clock.awake() - startedAt < msLeft / 2 ? this.#meterInTime(call, recording) : this.#outOfTime();
     }
   }
 
   /** Each step asks several times. */
-  private used(): { steps: number; ms: number } {
+  #used(): { steps: number; ms: number } {
     const { runEntries } = this;
-    if (this.tally.entries !== runEntries.length) {
-      this.tally = { entries: runEntries.length, steps: runEntries.filter(isStep).length, ms: msSpentOn(runEntries) };
+    if (this.#tally.entries !== runEntries.length) {
+      this.#tally = { entries: runEntries.length, steps: runEntries.filter(isStep).length, ms: msSpentOn(runEntries) };
     }
-    return this.tally;
+    return this.#tally;
   }
 
-  private outOfTime(): Halt {
+  #outOfTime(): Halt {
     const message = `The run reached its limit of ${plural(this.spec.limits.runMinutes, 'minute')} (\`budget.run_minutes\`).`;
     return failed('time_limit', message, 'The work is kept.');
   }

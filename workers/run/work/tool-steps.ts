@@ -22,52 +22,52 @@ function openConnection(runEntries: readonly JournalEntry[]): JournalEntry | nul
 export class ToolSteps {
   /** That of the calls which are recorded from now on. */
   thread: string | undefined;
-  private readonly run: Run;
-  private readonly workspace: Workspace;
+  readonly #run: Run;
+  readonly #workspace: Workspace;
   /** Left by an earlier sandbox, so its call was cut short. */
-  private readonly inherited: JournalEntry | null;
-  private readonly reachedFromWorker = new Set<string>();
-  private noted: Promise<void> | null = null;
-  private watchers = 0;
-  private saving: Promise<unknown> = Promise.resolve();
+  readonly #inherited: JournalEntry | null;
+  readonly #reachedFromWorker = new Set<string>();
+  #noted: Promise<void> | null = null;
+  #watchers = 0;
+  #saving: Promise<unknown> = Promise.resolve();
 
   constructor(run: Run, workspace: Workspace) {
-    this.run = run;
-    this.workspace = workspace;
-    this.inherited = openConnection(run.recorder.runEntries);
+    this.#run = run;
+    this.#workspace = workspace;
+    this.#inherited = openConnection(run.recorder.runEntries);
   }
 
   /** A call that was cut short runs again, unless it could have changed something outside the sandbox. */
   async perform(call: ToolCall, readOnly: boolean, use: () => Promise<ToolResult>): Promise<void> {
-    const { recorder, clock } = this.run;
+    const { recorder, clock } = this.#run;
     const startedAt = clock.awake();
-    const mayHaveActed = this.inherited !== null && this.inherited === openConnection(recorder.runEntries);
-    const result = mayHaveActed ? { output: UNKNOWN_OUTCOME, isError: true } : await this.watching(use);
+    const mayHaveActed = this.#inherited !== null && this.#inherited === openConnection(recorder.runEntries);
+    const result = mayHaveActed ? { output: UNKNOWN_OUTCOME, isError: true } : await this.#watching(use);
     await this.record(call, readOnly, result, clock.awake() - startedAt);
   }
 
   /** One at a time, since each checkpoint builds on the last. After one has failed, none may follow it. */
   record(call: ToolCall, readOnly: boolean, result: ToolResult, ms: number): Promise<ToolResult> {
-    const startedAt = this.run.clock.awake() - ms;
-    const saved = this.saving.then(() => this.save(call, readOnly, result, startedAt));
-    this.saving = saved;
+    const startedAt = this.#run.clock.awake() - ms;
+    const saved = this.#saving.then(() => this.#save(call, readOnly, result, startedAt));
+    this.#saving = saved;
     return saved;
   }
 
   reachOut(host: string): Promise<void> {
-    this.reachedFromWorker.add(host);
-    return this.noteConnection(host);
+    this.#reachedFromWorker.add(host);
+    return this.#noteConnection(host);
   }
 
   watchConnections(): () => void {
-    const { sandbox } = this.workspace;
-    if (this.watchers++ === 0) sandbox.beforeConnecting((host) => this.noteConnection(host));
+    const { sandbox } = this.#workspace;
+    if (this.#watchers++ === 0) sandbox.beforeConnecting((host) => this.#noteConnection(host));
     return () => {
-      if (--this.watchers === 0) sandbox.beforeConnecting(null);
+      if (--this.#watchers === 0) sandbox.beforeConnecting(null);
     };
   }
 
-  private async watching(use: () => Promise<ToolResult>): Promise<ToolResult> {
+  async #watching(use: () => Promise<ToolResult>): Promise<ToolResult> {
     const stopWatching = this.watchConnections();
     try {
       return await use();
@@ -76,26 +76,26 @@ export class ToolSteps {
     }
   }
 
-  private noteConnection(host: string): Promise<void> {
-    this.noted ??= this.run.recorder.record({ type: 'reached_out', data: { host, thread: this.thread } });
-    return this.noted;
+  #noteConnection(host: string): Promise<void> {
+    this.#noted ??= this.#run.recorder.record({ type: 'reached_out', data: { host, thread: this.thread } });
+    return this.#noted;
   }
 
-  private async save(call: ToolCall, readOnly: boolean, raw: ToolResult, startedAt: number): Promise<ToolResult> {
-    const { recorder, spec, clock, log, redact } = this.run;
-    const network = this.takeNetworkUse();
+  async #save(call: ToolCall, readOnly: boolean, raw: ToolResult, startedAt: number): Promise<ToolResult> {
+    const { recorder, spec, clock, log, redact } = this.#run;
+    const network = this.#takeNetworkUse();
     const used = { ...raw, output: raw.output + network.refusal };
     const { result, write, isDestroyed }: Taken = readOnly
       ? { result: used }
-      : await takeChanges(this.workspace, spec, used);
+      : await takeChanges(this.#workspace, spec, used);
     const isKnown = recorder.entries.findLast(
       ({ type, data }) => type === 'model_call' && data.message.toolCalls.some(({ id }) => id === call.id),
     );
     const identity = { callId: call.id, name: call.name, ...(!isKnown && { arguments: call.arguments }) };
     const tree = write?.checkpoint?.state.tree;
-    const diff = tree === undefined ? undefined : stepDiff(this.workspace.lastDiff, redact);
+    const diff = tree === undefined ? undefined : stepDiff(this.#workspace.lastDiff, redact);
     const data = { ...result, ...identity, ms: clock.awake() - startedAt, tree, diff, thread: this.thread };
-    this.noted = null;
+    this.#noted = null;
     await recorder.write({ ...write, events: [...network.events, { type: 'tool_call', data }] });
 
     const reply = recorder.runEntries.findLast((entry) => entry.type === 'model_call');
@@ -106,10 +106,10 @@ export class ToolSteps {
     return result;
   }
 
-  private takeNetworkUse(): { events: JournalEvent[]; refusal: string } {
-    const { events, refusal } = takeNetworkUse(this.workspace.sandbox, 'agent');
-    const reached = [...this.reachedFromWorker];
-    this.reachedFromWorker.clear();
+  #takeNetworkUse(): { events: JournalEvent[]; refusal: string } {
+    const { events, refusal } = takeNetworkUse(this.#workspace.sandbox, 'agent');
+    const reached = [...this.#reachedFromWorker];
+    this.#reachedFromWorker.clear();
     if (reached.length === 0) return { events, refusal };
     const [event] = events;
     const use = event?.type === 'network' ? event.data : { reached: [], refused: [], by: 'agent' as const };

@@ -30,20 +30,20 @@ export interface LargeFile {
 /** The agent's clone, and the checkpoints that let any machine rebuild it. */
 export class Workspace {
   readonly sandbox: Sandbox;
-  private readonly source: Source;
+  readonly #source: Source;
   /** What the last checkpoint holds. With no work in it yet, its `snapshot` is `start` and its `bytes` are 0. */
-  private saved: Checkpoint;
-  private room = MAX_PACK_BYTES;
-  private leftOut: LargeFile[] = [];
-  private printedDiff = '';
+  #saved: Checkpoint;
+  #room = MAX_PACK_BYTES;
+  #leftOut: LargeFile[] = [];
+  #printedDiff = '';
   /** The tree that the last snapshot found, while no other script has run since. */
-  private lastSeen: string | null = null;
-  private hasSubmodules: boolean | undefined;
+  #lastSeen: string | null = null;
+  #hasSubmodules: boolean | undefined;
 
   private constructor(sandbox: Sandbox, source: Source, state: Checkpoint) {
     this.sandbox = sandbox;
-    this.source = source;
-    this.saved = state;
+    this.#source = source;
+    this.#saved = state;
   }
 
   /** A workspace with no work in it. `restore` puts the clone at `commit`, if it is not there. */
@@ -60,27 +60,27 @@ export class Workspace {
    */
   static async from(sandbox: Sandbox, source: Source, state: Checkpoint, packs: Uint8Array[]) {
     const workspace = new Workspace(sandbox, source, state);
-    for (const pack of packs) await workspace.git(scripts.UNPACK, {}, pack);
-    if ((await workspace.git(scripts.IS_WHOLE, { SNAPSHOT: state.snapshot })).length === 0) return null;
-    await workspace.git(RESTORE_NEW_OBJECTS, { SNAPSHOT: state.snapshot });
-    for (const commit of new Set([state.start, await workspace.baseInWork()])) {
+    for (const pack of packs) await workspace.#git(scripts.UNPACK, {}, pack);
+    if ((await workspace.#git(scripts.IS_WHOLE, { SNAPSHOT: state.snapshot })).length === 0) return null;
+    await workspace.#git(RESTORE_NEW_OBJECTS, { SNAPSHOT: state.snapshot });
+    for (const commit of new Set([state.start, await workspace.#baseInWork()])) {
       if (commit !== source.baseSha && (await source.mirror.has(commit))) await supply(sandbox, source, commit);
     }
     return workspace;
   }
 
   get state(): Readonly<Checkpoint> {
-    return this.saved;
+    return this.#saved;
   }
 
   /** Puts the files and the head back as they are in the last checkpoint. */
-  async restore(branch = this.saved.branch): Promise<void> {
-    await this.git(scripts.RESTORE, { BRANCH: branch });
+  async restore(branch = this.#saved.branch): Promise<void> {
+    await this.#git(scripts.RESTORE, { BRANCH: branch });
   }
 
   /** Undoes any change since the last checkpoint, and says whether there was one. */
   async discardChanges(): Promise<boolean> {
-    if (!(await this.snapshot(this.saved))) return false;
+    if (!(await this.#snapshot(this.#saved))) return false;
     await this.restore();
     return true;
   }
@@ -90,52 +90,52 @@ export class Workspace {
    * Returns the paths that are now ignored.
    */
   async disown(): Promise<string[]> {
-    const strays = pathsIn(await this.git(scripts.STRAYS));
-    if (strays.length > 0) await this.git(scripts.IGNORE, {}, ignorePatterns(strays));
+    const strays = pathsIn(await this.#git(scripts.STRAYS));
+    if (strays.length > 0) await this.#git(scripts.IGNORE, {}, ignorePatterns(strays));
     await this.discardChanges();
-    return [...strays, ...(await disownInSubmodules(this.sandbox, this.source))];
+    return [...strays, ...(await disownInSubmodules(this.sandbox, this.#source))];
   }
 
   /** The submodules with changes that no checkpoint or commit would hold. */
   async editedSubmodules(): Promise<string[]> {
-    this.hasSubmodules ??= (await this.source.mirror.submodules(this.source.baseSha)).length > 0;
-    return this.hasSubmodules ? editedSubmodules(this.sandbox) : [];
+    this.#hasSubmodules ??= (await this.#source.mirror.submodules(this.#source.baseSha)).length > 0;
+    return this.#hasSubmodules ? editedSubmodules(this.sandbox) : [];
   }
 
   async pathsChangedFromBase(): Promise<string[]> {
-    return pathsIn(await this.git(scripts.CHANGED_PATHS, { FROM: this.source.baseSha }));
+    return pathsIn(await this.#git(scripts.CHANGED_PATHS, { FROM: this.#source.baseSha }));
   }
 
   async holdsBase(): Promise<boolean> {
-    return (await this.baseInWork()) === this.source.baseSha;
+    return (await this.#baseInWork()) === this.#source.baseSha;
   }
 
   /** Puts the work on top of another commit of the mirror. Save `write` with what the agent is told of it. */
   async moveOnto(target: string, branch: string): Promise<{ conflicts: string[]; write: RunWrite }> {
-    await this.git(scripts.UNPACK, {}, this.source.mirror.pack([target], [this.source.baseSha]));
-    await supply(this.sandbox, this.source, target);
-    const conflicts = pathsIn(await this.git(scripts.MOVE_ONTO, { TARGET: target }));
+    await this.#git(scripts.UNPACK, {}, this.#source.mirror.pack([target], [this.#source.baseSha]));
+    await supply(this.sandbox, this.#source, target);
+    const conflicts = pathsIn(await this.#git(scripts.MOVE_ONTO, { TARGET: target }));
     return { conflicts, write: await this.checkpoint({ start: target, branch, conflicted: conflicts.length > 0 }) };
   }
 
   async mergeBase(): Promise<{ conflicts: string[]; write: RunWrite }> {
-    const conflicts = pathsIn(await this.git(scripts.MERGE_BASE));
+    const conflicts = pathsIn(await this.#git(scripts.MERGE_BASE));
     return { conflicts, write: await this.checkpoint({ conflicted: conflicts.length > 0 }) };
   }
 
   /** Lowers this task's cap when other tasks' checkpoints come near the cap on them all. */
   shareRoom(bytesKeptByOthers: number): void {
-    this.room = Math.min(MAX_PACK_BYTES, Math.max(LEAST_ROOM, ROOM_FOR_ALL - bytesKeptByOthers));
+    this.#room = Math.min(MAX_PACK_BYTES, Math.max(LEAST_ROOM, ROOM_FOR_ALL - bytesKeptByOthers));
   }
 
   /** The large files that the last checkpoint left out, to stay within its cap. */
   get omitted(): readonly LargeFile[] {
-    return this.leftOut;
+    return this.#leftOut;
   }
 
   /** How the checkpoint that was just taken differs from the one before, for `stepDiff`. */
   get lastDiff(): string {
-    return this.printedDiff;
+    return this.#printedDiff;
   }
 
   /**
@@ -144,87 +144,89 @@ export class Workspace {
    */
   async checkpoint(change?: Change, changedOnly: readonly string[] = []): Promise<RunWrite> {
     // Packing large files only to find that they still do not fit would slow every step.
-    if (this.leftOut.length > 0 && !isDeepStrictEqual(this.leftOut, await this.largeFiles())) this.leftOut = [];
+    if (this.#leftOut.length > 0 && !isDeepStrictEqual(this.#leftOut, await this.#largeFiles())) this.#leftOut = [];
     try {
-      return await this.save(change, changedOnly);
+      return await this.#save(change, changedOnly);
     } catch (error) {
-      if (!(error instanceof TooLarge) || this.leftOut.length > 0) throw error;
-      this.leftOut = await this.largeFiles();
-      if (this.leftOut.length === 0) throw error;
-      return this.save(change);
+      if (!(error instanceof TooLarge) || this.#leftOut.length > 0) throw error;
+      this.#leftOut = await this.#largeFiles();
+      if (this.#leftOut.length === 0) throw error;
+      return this.#save(change);
     }
   }
 
   /** Hands the last checkpoint's objects to the mirror. */
   async exportToMirror(): Promise<void> {
-    if (this.saved.bytes > 0) await this.source.mirror.absorb(await this.pack(this.saved, []));
+    if (this.#saved.bytes > 0) await this.#source.mirror.absorb(await this.#pack(this.#saved, []));
   }
 
   /** Hands the mirror the content of those LFS files that it lacks, where the clone has it. */
   async exportLfsFiles(files: readonly LfsFile[]): Promise<void> {
-    const { lfs } = this.source.mirror;
+    const { lfs } = this.#source.mirror;
     for (const file of files) {
       if (file.size <= MAX_PACK_BYTES && !(await lfs.has(file)))
-        await lfs.add(await this.git(PRINT_OBJECT, { oid: file.oid, size: String(file.size) }));
+        await lfs.add(await this.#git(PRINT_OBJECT, { oid: file.oid, size: String(file.size) }));
     }
   }
 
-  private async baseInWork(): Promise<string> {
-    return (await this.git(scripts.BASE_IN_WORK)).toString().trim();
+  async #baseInWork(): Promise<string> {
+    return (await this.#git(scripts.BASE_IN_WORK)).toString().trim();
   }
 
-  private async save(change: Change | undefined, changedOnly: readonly string[] = []): Promise<RunWrite> {
-    const before = this.saved;
+  async #save(change: Change | undefined, changedOnly: readonly string[] = []): Promise<RunWrite> {
+    const before = this.#saved;
     const wanted = { ...before, ...change, conflicted: before.conflicted || Boolean(change?.conflicted) };
-    const state = await this.snapshot(wanted, { evenIfSame: change !== undefined, changedOnly });
+    const state = await this.#snapshot(wanted, { evenIfSame: change !== undefined, changedOnly });
     if (!state) return {};
 
-    let pack = before.bytes > 0 ? await this.pack(state, [before.snapshot, before.tree]) : null;
+    let pack = before.bytes > 0 ? await this.#pack(state, [before.snapshot, before.tree]) : null;
     // A chain that has grown too long starts again from one pack, which leaves out all that has been undone since.
-    const beginsChain = pack === null || before.bytes + pack.length > this.room;
-    if (pack === null || beginsChain) pack = await this.pack(state, []);
-    if (pack.length > this.room) throw new TooLarge(this.room);
-    this.saved = { ...state, bytes: pack.length + (beginsChain ? 0 : before.bytes) };
-    return { checkpoint: { state: this.saved, pack, beginsChain } };
+    const beginsChain = pack === null || before.bytes + pack.length > this.#room;
+    if (pack === null || beginsChain) pack = await this.#pack(state, []);
+    if (pack.length > this.#room) throw new TooLarge(this.#room);
+    this.#saved = { ...state, bytes: pack.length + (beginsChain ? 0 : before.bytes) };
+    return { checkpoint: { state: this.#saved, pack, beginsChain } };
   }
 
-  private async largeFiles(): Promise<LargeFile[]> {
-    const lines = pathsIn(await this.git(scripts.LARGE_FILES));
+  async #largeFiles(): Promise<LargeFile[]> {
+    const lines = pathsIn(await this.#git(scripts.LARGE_FILES));
     return lines.map((line) => ({ path: line.slice(line.indexOf(':') + 1), isTracked: line.startsWith('tracked:') }));
   }
 
-  private async snapshot(
+  async #snapshot(
     from: Checkpoint,
     { evenIfSame = false, changedOnly = [] as readonly string[] } = {},
   ): Promise<Checkpoint | null> {
     const known = evenIfSame ? '' : `${from.tree} ${from.head} ${from.mergeHead ?? ''}`;
-    const pathspecs = ['.', ...this.leftOut.map(({ path }) => `:(exclude,literal)${path}`)].join('\0');
+    const pathspecs = ['.', ...this.#leftOut.map(({ path }) => `:(exclude,literal)${path}`)].join('\0');
     const mayNarrow =
-      this.lastSeen === from.tree && this.leftOut.length === 0 && !changedOnly.some((path) => NOT_BY_ITSELF.test(path));
+      this.#lastSeen === from.tree &&
+      this.#leftOut.length === 0 &&
+      !changedOnly.some((path) => NOT_BY_ITSELF.test(path));
     const env = {
       ONLY: mayNarrow ? changedOnly.join('\n') : '',
       KNOWN: known,
       START: from.start,
       DIFF_BYTES: String(DIFF_BYTES + 1),
     };
-    const output = await this.git(scripts.SNAPSHOT, env, Buffer.from(pathspecs));
+    const output = await this.#git(scripts.SNAPSHOT, env, Buffer.from(pathspecs));
     const [, tree, head, mergeHead = null, snapshot, diff = ''] = SNAPSHOT_OUTPUT.exec(output.toString()) ?? [];
     if (!tree || !head) throw new SandboxLost('Git in the sandbox gave an answer that makes no sense.');
-    this.printedDiff = diff;
-    this.lastSeen = tree;
+    this.#printedDiff = diff;
+    this.#lastSeen = tree;
     return snapshot ? { ...from, snapshot, tree, head, mergeHead } : null;
   }
 
   /** Only the base is taken for granted: the task's branch may be rewritten or deleted before the pack is needed. */
-  private pack(state: Checkpoint, alsoWithout: string[]): Promise<Buffer> {
-    const revisions = [state.snapshot, ...[this.source.baseSha, ...alsoWithout].map((id) => `^${id}`)];
-    return this.git(scripts.PACK, {}, Buffer.from(`${revisions.join('\n')}\n`));
+  #pack(state: Checkpoint, alsoWithout: string[]): Promise<Buffer> {
+    const revisions = [state.snapshot, ...[this.#source.baseSha, ...alsoWithout].map((id) => `^${id}`)];
+    return this.#git(scripts.PACK, {}, Buffer.from(`${revisions.join('\n')}\n`));
   }
 
-  private git(script: string, env: Record<string, string> = {}, stdin?: Parameters<typeof runGit>[3]) {
-    if (script !== scripts.PACK) this.lastSeen = null;
-    const { tree, head, mergeHead, start } = this.saved;
+  #git(script: string, env: Record<string, string> = {}, stdin?: Parameters<typeof runGit>[3]) {
+    if (script !== scripts.PACK) this.#lastSeen = null;
+    const { tree, head, mergeHead, start } = this.#saved;
     const state = { TREE: tree, HEAD_SHA: head, MERGE_SHA: mergeHead ?? '', START: start };
-    return runGit(this.sandbox, script, { ...state, BASE_SHA: this.source.baseSha, ...env }, stdin);
+    return runGit(this.sandbox, script, { ...state, BASE_SHA: this.#source.baseSha, ...env }, stdin);
   }
 }

@@ -44,19 +44,19 @@ function keysIn(url: string): string[] {
 
 /** One MCP server. It connects when it is first needed, and again after a failure. Nothing that it returns has a key. */
 export class Server {
-  private readonly session: Caller;
-  private readonly settings: McpServer;
-  private readonly headers: Record<string, string>;
-  private readonly redact: Redact;
-  private connection: Connection | null = null;
-  private queue: Promise<unknown> = Promise.resolve();
-  private readonly closed = new AbortController();
+  readonly #session: Caller;
+  readonly #settings: McpServer;
+  readonly #headers: Record<string, string>;
+  readonly #redact: Redact;
+  #connection: Connection | null = null;
+  #queue: Promise<unknown> = Promise.resolve();
+  readonly #closed = new AbortController();
 
   private constructor(session: Caller, settings: McpServer, headers: Record<string, string>, redact: Redact) {
-    this.session = session;
-    this.settings = settings;
-    this.headers = headers;
-    this.redact = redact;
+    this.#session = session;
+    this.#settings = settings;
+    this.#headers = headers;
+    this.#redact = redact;
   }
 
   static async of(session: Caller, settings: McpServer): Promise<Server> {
@@ -79,7 +79,7 @@ export class Server {
 
   /** It asks with `request`, since `listTools` would compile whatever schemas the server sends. */
   list(): Promise<ServerTool[]> {
-    return this.exchange(START_MS, async (client) => {
+    return this.#exchange(START_MS, async (client) => {
       const tools: ServerTool[] = [];
       let cursor: string | undefined;
       for (let page = 0; page < MOST_PAGES && (page === 0 || cursor); page += 1) {
@@ -96,58 +96,58 @@ export class Server {
   }
 
   async call(name: string, input: Record<string, unknown>): Promise<CallToolResult> {
-    if ('url' in this.settings) await this.session.reachOut(new URL(this.settings.url).host);
-    return this.exchange(CALL_MS, (client) =>
+    if ('url' in this.#settings) await this.#session.reachOut(new URL(this.#settings.url).host);
+    return this.#exchange(CALL_MS, (client) =>
       client.request({ method: 'tools/call', params: { name, arguments: input } }, CallToolResultSchema, UNHURRIED),
     );
   }
 
   /** Never throws. */
   async close(): Promise<void> {
-    this.closed.abort();
-    await this.queue;
-    await this.disconnect().catch(() => {});
+    this.#closed.abort();
+    await this.#queue;
+    await this.#disconnect().catch(() => {});
   }
 
   /** One at a time, so that a failure ends no exchange but its own. */
-  private exchange<Reply>(limitMs: number, ask: Ask<Reply>): Promise<Reply> {
-    const reply = this.queue.then(() => this.attempt(Math.max(1, Math.min(limitMs, this.session.msLeft())), ask));
-    this.queue = reply.catch(() => {});
+  #exchange<Reply>(limitMs: number, ask: Ask<Reply>): Promise<Reply> {
+    const reply = this.#queue.then(() => this.#attempt(Math.max(1, Math.min(limitMs, this.#session.msLeft())), ask));
+    this.#queue = reply.catch(() => {});
     return reply;
   }
 
-  private async attempt<Reply>(timeout: number, ask: Ask<Reply>): Promise<Reply> {
+  async #attempt<Reply>(timeout: number, ask: Ask<Reply>): Promise<Reply> {
     const timeUp = AbortSignal.timeout(timeout);
-    const signal = AbortSignal.any([this.session.signal, this.closed.signal, timeUp]);
-    const { client, transport, flooded } = await this.connected(signal);
+    const signal = AbortSignal.any([this.#session.signal, this.#closed.signal, timeUp]);
+    const { client, transport, flooded } = await this.#connected(signal);
     const converse = async () => {
       if (!client.transport) await client.connect(transport, UNHURRIED);
       return ask(client);
     };
     try {
-      return redactData(await unlessAborted(converse(), AbortSignal.any([signal, flooded])), this.redact);
+      return redactData(await unlessAborted(converse(), AbortSignal.any([signal, flooded])), this.#redact);
     } catch (error) {
       const wasOnlyTurnedDown = error instanceof McpError && client.transport !== undefined;
-      const lastWords = wasOnlyTurnedDown ? '' : await this.disconnect();
-      this.session.signal.throwIfAborted();
+      const lastWords = wasOnlyTurnedDown ? '' : await this.#disconnect();
+      this.#session.signal.throwIfAborted();
       const cause = timeUp.aborted ? `It did not answer within ${duration(timeout)}.` : causeOf(error);
-      throw new ServerError(clip(this.redact(paragraphs(cause, lastWords)), CAUSE_LENGTH));
+      throw new ServerError(clip(this.#redact(paragraphs(cause, lastWords)), CAUSE_LENGTH));
     }
   }
 
   /** A server whose process has ended since the last exchange is started again. */
-  private async connected(signal: AbortSignal): Promise<Connection> {
-    const { settings, session, headers } = this;
+  async #connected(signal: AbortSignal): Promise<Connection> {
+    const [settings, session, headers] = [this.#settings, this.#session, this.#headers];
     signal.throwIfAborted();
-    if (!this.connection?.client.transport) await this.disconnect();
-    this.connection ??=
+    if (!this.#connection?.client.transport) await this.#disconnect();
+    this.#connection ??=
       'url' in settings ? overHttp(settings.url, headers) : await inSandbox(session.sandbox, settings.command);
-    return this.connection;
+    return this.#connection;
   }
 
-  private async disconnect(): Promise<string> {
-    const { connection } = this;
-    this.connection = null;
+  async #disconnect(): Promise<string> {
+    const connection = this.#connection;
+    this.#connection = null;
     return (await connection?.close()) ?? '';
   }
 }
