@@ -36,7 +36,10 @@ export function isSymphonys(data: unknown): data is Block {
   const namesBoard = isMap(tracker.provider) && isMap(tracker.columns) && 'ready' in tracker.columns;
   const namesRepository = [data.repos].flat().some((repo) => (isMap(repo) ? repo.url : repo));
   const isComplete = namesRepository && (namesBoard || !isRemote);
-  return isComplete ? hasOwnKeys && clone?.folder === null : hasOwnKeys || (clone !== null && !namesRepository);
+  if (isComplete) return hasOwnKeys && clone?.folder === null;
+  // Symphony needs no more than this, and Drover needs both of the others.
+  const isBare = isMap(tracker.provider) && 'project_slug' in tracker.provider && !tracker.columns && !data.repos;
+  return hasOwnKeys || isBare || (clone !== null && !namesRepository);
 }
 
 /** Changes `draft.data` in place, and tells a person who checks the file of each difference. */

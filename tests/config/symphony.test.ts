@@ -43,6 +43,13 @@ describe('checking with no variable set', () => {
     expect(loaded).not.toBeNull();
   });
 
+  test('so is a file that gives only its project', async () => {
+    const text = '---\ntracker: { kind: linear, provider: { project_slug: app-1 } }\n---\n{{ issue.title }}';
+    const { settings, lines } = await loadContent(text, { env: {}, offline: true });
+    expect(settings).toMatchObject({ tracker: { columns: { ready: 'Todo' } }, agent: { kind: 'codex' } });
+    expect(lines).toContainEqual(expect.stringMatching(/this file is in no checkout\. Add "repos: /));
+  });
+
   test('each setting that is ignored or means something else is listed', async () => {
     expect(keysIn(await loadContent(fixture('flat'), { env: {}, offline: true }))).toEqual(
       expect.arrayContaining([
