@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, it } from 'vitest';
 import { until } from '../../support/until.ts';
@@ -18,11 +19,11 @@ async function clientOf(world) {
     Object.entries(item).map(([method, operation]) => ({ path, method: method.toUpperCase(), ...operation })),
   );
   const unused = new Set(operations.map(({ operationId }) => operationId));
-  async function send(id, parameter?, body?) {
+  async function send(id, parameter?, body?, headers = {}) {
     const { path, method, responses } = operations.find(({ operationId }) => operationId === id);
     const response = await fetch(world.origin() + path.replace(/\{\w+\}/, parameter), {
       method,
-      headers: { authorization: `Bearer ${API_TOKEN}` },
+      headers: { authorization: `Bearer ${API_TOKEN}`, ...headers },
       body: body && JSON.stringify(body),
     });
     if (!response.ok) return { status: response.status, ...(await response.json()).error };
@@ -112,17 +113,21 @@ it('shows a task from its card to its merge, with every reply as it is described
   await send('sendCommand', issue, { command: 'status' });
   for (const id of ['getRun', 'listEvents']) await send(id, run);
   for (const id of [...unused]) await send(id, issue);
-  expect([...unused]).toEqual([]);
+  // The built-in board sends no webhook, so the next test holds that one.
+  expect([...unused]).toEqual(['receiveWebhook']);
 });
 
 it('shows work on Linear and GitHub while neither API answers', async () => {
   const world = await startWorld({
     site: linearAndGitHub,
     script: [together(write('hello.txt', 'Hello\n'), finish('Greeted.'))],
-    settings: { polling: { interval_ms: 3_600_000 } },
+    settings: { polling: { interval_ms: 3_600_000 }, tracker: { provider: { webhook_secret: 'hook-secret' } } },
   });
   const { send } = await clientOf(world);
   await until(async () => (await send('getOverview')).polled_at);
+  const delivery = { type: 'Project', webhookTimestamp: Date.now() };
+  const signature = createHmac('sha256', 'hook-secret').update(JSON.stringify(delivery)).digest('hex');
+  expect(await send('receiveWebhook', 'linear', delivery, { 'linear-signature': signature })).toEqual({ ok: true });
   const issue = await world.ready({ labels: ['docs'] });
   await world.comment(issue, 'Be brief.');
   await send('refresh');
