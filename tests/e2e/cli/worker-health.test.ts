@@ -34,7 +34,7 @@ it('commands warn of a store that nothing has used, and status of an idle worker
   const env = { DOCKER_HOST: `unix://${join(scratchDir(), 'absent.sock')}` };
   const world = await createWorld({ env, settings: { sandbox: { kind: 'docker' } } });
   // Pausing before the first start is a way to start paused, so it is no failure.
-  const warned = { status: 0, stderr: expect.stringContaining('No Drover has used') };
+  const warned = { status: 0, stderr: expect.stringContaining('No service or task has used') };
   expect(await Promise.all([world.command('pause'), world.command('audit')])).toMatchObject([warned, warned]);
 
   await world.start();
