@@ -8,6 +8,7 @@ import { Recent } from '../../support/recent.ts';
 import { withFolderLock } from './folder-lock.ts';
 import { type GitCall, type GitResult, runGit, streamGit, unexpectedFailure } from './git-process.ts';
 import { isolatedSetup } from './git-setup.ts';
+import { objectId } from './notation.ts';
 
 export interface CallOptions extends Partial<Pick<GitCall, 'config' | 'env' | 'cwd' | 'input'>> {
   /** The command only reads objects that it names by their ids, so once it has found them, its answer never changes. */
@@ -28,6 +29,7 @@ const lastingResults = new Recent<GitResult>(2 * 2 ** 20, ({ stdout }) => stdout
  */
 export class BareRepository {
   readonly #path: string;
+  #newest: { commit: string; tree: string } | undefined;
 
   constructor(dir: string, name: string) {
     this.#path = resolve(dir, `${fileNameFor(name)}.git`);
@@ -38,6 +40,15 @@ export class BareRepository {
     await markUsed(this.#path);
     if (!existsSync(this.#path)) await this.#create();
     return this.#path;
+  }
+
+  noteCommit(commit: string, tree: string): void {
+    this.#newest = { commit, tree };
+  }
+
+  /** For a command that reads only files. A commit that was just made goes by its tree, of which much is known already. */
+  treeish(id: string): string {
+    return id === this.#newest?.commit ? this.#newest.tree : objectId(id);
   }
 
   keepUntil(signal: AbortSignal): void {

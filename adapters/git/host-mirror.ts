@@ -118,8 +118,10 @@ export class HostMirror implements Mirror {
     return (await describeObjects(this.#repository, [commit])).get(commit)?.type === 'commit';
   }
 
-  commit(commit: NewCommit): Promise<string> {
-    return createCommit(this.#repository, commit);
+  async commit(commit: NewCommit): Promise<string> {
+    const id = await createCommit(this.#repository, commit);
+    this.#repository.noteCommit(id, commit.tree);
+    return id;
   }
 
   async treeOf(commit: string): Promise<string> {
@@ -202,7 +204,7 @@ export class HostMirror implements Mirror {
   }
 
   files(commit: string): Promise<TreeEntry[]> {
-    return this.#list(['-r', objectId(commit)]);
+    return this.#list(['-r', this.#repository.treeish(commit)]);
   }
 
   archive(commit: string): AsyncIterable<Uint8Array> {
@@ -245,14 +247,14 @@ export class HostMirror implements Mirror {
   }
 
   async #compare(from: string, to: string, options: readonly string[], paths: readonly string[] = []): Promise<string> {
-    const trees = [objectId(from), objectId(to)];
+    const trees = [from, to].map((id) => this.#repository.treeish(id));
     const args = ['diff-tree', '-r', '--ignore-submodules=none', ...options, ...trees, '--', ...paths];
     return this.#repository.output(args, LASTING);
   }
 
   /** Files only: folders and submodules are left out. */
   async #entries(commit: string, paths: readonly string[]): Promise<TreeEntry[]> {
-    const entries = await this.#list([objectId(commit), '--', ...paths]);
+    const entries = await this.#list([this.#repository.treeish(commit), '--', ...paths]);
     return entries.filter(({ mode }) => mode !== FOLDER_MODE && mode !== SUBMODULE_MODE);
   }
 

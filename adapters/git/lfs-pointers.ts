@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { LfsFile } from '../../core/ports/git.ts';
 import type { BareRepository } from './bare-repository.ts';
-import { asLines, objectId } from './notation.ts';
+import { asLines } from './notation.ts';
 import { readBlobs } from './objects.ts';
 
 const VERSION = 'version https://git-lfs.github.com/spec/v1\n';
@@ -10,7 +10,15 @@ const POINTER = new RegExp(`^${VERSION}oid sha256:([0-9a-f]{64})\nsize ([1-9]\\d
 const LONGEST_POINTER = 200;
 
 export async function pointersIn(repository: BareRepository, commit: string): Promise<LfsFile[]> {
-  const search = ['grep', '--quiet', '--fixed-strings', 'filter=lfs', objectId(commit), '--', '*.gitattributes'];
+  const search = [
+    'grep',
+    '--quiet',
+    '--fixed-strings',
+    'filter=lfs',
+    repository.treeish(commit),
+    '--',
+    '*.gitattributes',
+  ];
   if ((await repository.answer(search, { env: { GIT_LITERAL_PATHSPECS: '0' }, isLasting: true })) === null) return [];
 
   const listing = await repository.output(['ls-tree', '-r', '-z', '--long', commit]);

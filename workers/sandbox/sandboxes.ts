@@ -55,7 +55,8 @@ export class SupervisedSandboxes implements Sandboxes {
     const sandbox = new SupervisedSandbox(machine, this.#log.child({ run: request.runId }), signal, gateway);
     try {
       await sandbox.prepare(request.env);
-      await requireGit(sandbox, request.settings);
+      // A cached environment has had a clone made in it.
+      if (!machine.isRestored) await requireGit(sandbox, request.settings);
       await machine.startServices?.(sandbox);
       const cacheAs = async (key: string, environment: Environment) =>
         machine.cacheAs

@@ -45,7 +45,8 @@ async function checkFrom(run: Run, source: Source, sha: string, start: Start): P
   const records = await withSandbox(run, source, { snapshot: from?.snapshot }, async (sandbox) => {
     await cloneOnto(run, source, sandbox, from, sha);
     sandbox.setNetwork(agentNetwork(run));
-    for (const command of [...(needsSetup ? setupCommand(run) : []), ...commandsAfterCreate(run)]) {
+    const preparation = [...(needsSetup ? setupCommand(run) : []), ...commandsAfterCreate(run)];
+    for (const command of preparation) {
       const startedAt = run.clock.now();
       const { ok, output } = await runCommand(run, sandbox, command, 'checks');
       if (ok) continue;
@@ -53,24 +54,40 @@ async function checkFrom(run: Run, source: Source, sha: string, start: Start): P
       return [{ sha, command: command.script, result: 'failed', ms: run.clock.now() - startedAt, output } as const];
     }
     const results: CheckRecord[] = [];
-    for (const check of run.spec.repo.checks) results.push({ sha, ...(await runCheck(run, sandbox, check)) });
+    for (const check of run.spec.repo.checks) {
+      const isUntouched = preparation.length + results.length === 0;
+      const mark = isUntouched ? sha : await markFiles(sandbox);
+      results.push({ sha, ...(await runCheck(run, sandbox, check, mark)) });
+    }
     return results;
   });
   return records ?? checkFrom(run, source, sha, fromScratch(run, start));
 }
 
-/** Returns a function that puts the files back as they are now, and says whether it could. */
-async function markFiles(sandbox: Sandbox): Promise<() => Promise<boolean>> {
-  const orNull = (error: unknown) => (error instanceof GitScriptError ? null : Promise.reject(error));
-  const tree = (await runGit(sandbox, MARK, {}).catch(orNull))?.toString().trim();
-  return async () => tree !== undefined && (await runGit(sandbox, ROLL_BACK, { TREE: tree }).catch(orNull)) !== null;
+function orNull(error: unknown): Promise<null> {
+  return error instanceof GitScriptError ? Promise.resolve(null) : Promise.reject(error);
+}
+
+/** A name for the files as they are now, if git can make one. */
+async function markFiles(sandbox: Sandbox): Promise<string | null> {
+  return (await runGit(sandbox, MARK, {}).catch(orNull))?.toString().trim() ?? null;
+}
+
+/** Puts the files back as they were at a mark or a commit, and says whether it could. */
+async function rollBack(sandbox: Sandbox, mark: string | null): Promise<boolean> {
+  return mark !== null && (await runGit(sandbox, ROLL_BACK, { TREE: mark }).catch(orNull)) !== null;
 }
 
 /**
  * A failing check gets one more try, on the same files: a formatter that mends what it complains of would otherwise
  * pass on files that are not in the commit. The output kept is the first try's.
  */
-async function runCheck(run: Run, sandbox: Sandbox, check: Check): Promise<Omit<CheckRecord, 'sha'>> {
+async function runCheck(
+  run: Run,
+  sandbox: Sandbox,
+  check: Check,
+  mark: string | null,
+): Promise<Omit<CheckRecord, 'sha'>> {
   const { clock, log } = run;
   const command = { key: 'checks', script: check.run, timeoutMs: check.timeoutMs };
   const attempt = async () => {
@@ -78,9 +95,8 @@ async function runCheck(run: Run, sandbox: Sandbox, check: Check): Promise<Omit<
     const result = await runCommand(run, sandbox, command, 'checks');
     return { ...result, ms: clock.now() - startedAt };
   };
-  const rollBack = await markFiles(sandbox);
   const first = await attempt();
-  const last = !first.ok && (await rollBack()) ? await attempt() : first;
+  const last = !first.ok && (await rollBack(sandbox, mark)) ? await attempt() : first;
   const result = first.ok ? 'passed' : last.ok ? 'flaky' : 'failed';
   log.info({}, `Check ${result} in ${duration(last.ms)}: ${check.run}`);
   return { command: check.run, result, ms: last.ms, output: first.output };

@@ -23,14 +23,14 @@ export const UNPACK = 'git unpack-objects -q';
  * is a link, or git will not add it as it is named.
  */
 export const SNAPSHOT = `
-head=$(git rev-parse --verify HEAD) && git cat-file -e "$START" || exit ${BROKEN_REPOSITORY}
+head=$(git rev-parse --verify HEAD) && { [ -n "$ONLY" ] || git cat-file -e "$START"; } || exit ${BROKEN_REPOSITORY}
 merge=
 [ ! -e .git/MERGE_HEAD ] || merge=$(git rev-parse --quiet --verify MERGE_HEAD) || true
 export GIT_INDEX_FILE="$PWD/.git/drover-index"
 take_only() (
   set -f; IFS='\n'
   for file in $ONLY; do [ ! -L "$file" ] || exit 1; done
-  git --literal-pathspecs add --all -- $ONLY 2>/dev/null
+  git --literal-pathspecs -c core.preloadIndex=false -c index.threads=1 add --all -- $ONLY 2>/dev/null
 )
 if [ -z "$ONLY" ] || [ ! -f "$GIT_INDEX_FILE" ] || ! take_only; then
   rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"
@@ -42,9 +42,10 @@ echo "$tree $head $merge"
 [ "$tree $head $merge" != "$KNOWN" ] || exit 0
 ${COMMIT_NEW_OBJECTS}
 snapshot=$(git commit-tree -p "$head" \${merge:+-p "$merge"} -p "$START" -m checkpoint \${objects:+-p "$objects" -m "$objects"} "$tree" 2>/dev/null)
-git update-ref refs/drover/checkpoint "$snapshot"
+git update-ref refs/drover/checkpoint "$snapshot" &
 echo "$snapshot"
-git -c core.bigFileThreshold=2m -c core.quotePath=false diff-tree -r -p -M -l200 "$TREE" "$tree" 2>/dev/null | head -c "$DIFF_BYTES" || true`;
+git -c core.bigFileThreshold=2m -c core.quotePath=false diff-tree -r -p -M -l200 "$TREE" "$tree" 2>/dev/null | head -c "$DIFF_BYTES" || true
+wait $!`;
 
 /** Prints each changed file of more than a MiB, after `tracked:` or `new:`. */
 export const LARGE_FILES = `

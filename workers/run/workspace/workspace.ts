@@ -103,6 +103,7 @@ export class Workspace {
   }
 
   async pathsChangedFromBase(): Promise<string[]> {
+    if (this.#saved.snapshot === this.#source.baseSha) return [];
     return pathsIn(await this.#git(scripts.CHANGED_PATHS, { FROM: this.#source.baseSha }));
   }
 
