@@ -16,7 +16,9 @@ function machine() {
   const install = (npm) => {
     writeFileSync(join(dir, 'npm'), `#!/bin/sh\n${npm}\n`, { mode: 0o755 });
     const installing = () => pinnedProgram('opencode', env).folder(() => {}, ARM);
-    return Promise.all([installing(), installing()]);
+    const both = [installing(), installing()];
+    // One that is still at work would write into the folder while the test removes it.
+    return Promise.allSettled(both).then(() => Promise.all(both));
   };
   return { install, folder: folderOf('opencode', ARM, env) };
 }
