@@ -72,6 +72,11 @@ test('with a webhook', async () => {
   figure('Ready to first model call, webhook', pickUp, 'ms', 1000);
   figure('  the floor: a container on a branch', least, 'ms');
   figure('  ratio', pickUp / least, 'times');
+});
+
+/** In a process of its own, since those starts have spent the burst of looks that webhooks get. */
+test('a comment by webhook', async () => {
+  const stage = await openStage({ hasWebhook: true });
   figure('Comment to inbox, webhook', median(await commentsToInbox(stage, atLeisure)), 'ms', 200);
 });
 
@@ -106,7 +111,8 @@ test('after a worker is killed', async () => {
 });
 
 test('the help', async () => {
-  const timeOf = async (...args) => median(await inTurn(15, () => timed(() => execFileSync(process.execPath, args))));
+  const timeOf = async (...args) =>
+    median(await inTurn(15, () => timed(() => execFileSync(process.execPath, args, { env: {} }))));
   figure('drover --help', await timeOf(packageFile('dist/cli/main.js'), '--help'), 'ms', 150);
   figure('  the floor: an empty Node program', await timeOf('-e', ''), 'ms');
 });
