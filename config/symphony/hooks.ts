@@ -1,12 +1,13 @@
 /** Symphony's hooks run on the host and look after the clone. Drover's run in the sandbox, in a clone that it looks after. */
 
 import type { Command } from 'unbash';
+import { shellWord } from '../../support/terminal.ts';
 import { isMap } from '../fields.ts';
 import { type IssueScript, type IssueScripts, SAMPLE_VARIABLES } from '../templates.ts';
 import { type Clone, cloneBy } from './clone.ts';
 import { type Block, blockIn, type Draft } from './draft.ts';
 import { compileScript } from './issue-script.ts';
-import { nodesOf, quoted, variablesReadBy, wordsOf } from './shell.ts';
+import { nodesOf, variablesReadBy, wordsOf } from './shell.ts';
 
 const HOOKS = {
   after_create: { key: 'afterCreate', runs: 'in each new sandbox, and reaches only permissions.network' },
@@ -117,7 +118,7 @@ function addressVariables(
       `The sandbox has no ${lacking.join(' or ')}. To pass a variable in, add "permissions: { secrets: [${lacking.join(', ')}] }".`,
     );
   }
-  return given.map((name) => `${name}=${quoted(env.get(name) ?? '')}`);
+  return given.map((name) => `${name}=${shellWord(env.get(name) ?? '')}`);
 }
 
 /** Other programs use braces too, so a script whose Liquid makes no sense is left as it is. */

@@ -1,7 +1,8 @@
+import { shellWord } from '../../support/terminal.ts';
 import type { Flaw } from '../diagnostics.ts';
 import { compileTemplate } from '../liquid.ts';
 import type { IssueScript } from '../templates.ts';
-import { nodesOf, quoted } from './shell.ts';
+import { nodesOf } from './shell.ts';
 
 /**
  * A script with Liquid in it. Each value reaches the shell in a variable, so that whatever an issue's title holds, it
@@ -27,9 +28,10 @@ export function compileScript(script: string, sample: object): { flaws: Flaw[]; 
     render(variables) {
       values = [];
       const body = template.render(variables);
-      return [...values.map((value, at) => `drover_value_${at + 1}=${quoted(value.replaceAll('\0', ''))}`), body].join(
-        '\n',
-      );
+      return [
+        ...values.map((value, at) => `drover_value_${at + 1}=${shellWord(value.replaceAll('\0', ''))}`),
+        body,
+      ].join('\n');
     },
   };
 }

@@ -1,6 +1,7 @@
 /** Reads a hook, and never runs any of it. */
 
-import { type Command, parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
+import type { Command, SyntaxNode, Word, WordPart } from 'unbash';
+import { syntaxOf } from '../../core/text/shell-syntax.ts';
 import type { Environment } from '../environment.ts';
 
 const LIQUID = /\{\{.*?\}\}|\{%.*?%\}/gs;
@@ -12,13 +13,10 @@ function maskLiquid(script: string): string {
 
 /** Those of one type, wherever they stand, in the order of the text. */
 export function nodesOf<Type extends SyntaxNode['type']>(script: string, type: Type) {
-  const nodes = new Map<number, Extract<SyntaxNode, { type: Type }>>();
-  // The parser fills in much of its tree only when asked, and serialising asks for all of it.
-  JSON.parse(JSON.stringify(parse(maskLiquid(script))), (_key, node) => {
-    if (node?.type === type) nodes.set(node.pos, node);
-    return node;
-  });
-  return [...nodes.values()].sort((a, b) => a.pos - b.pos);
+  const nodes = syntaxOf(maskLiquid(script)).filter(
+    (node): node is Extract<SyntaxNode, { type: Type }> => node.type === type,
+  );
+  return [...new Map(nodes.map((node) => [node.pos, node])).values()].sort((a, b) => a.pos - b.pos);
 }
 
 export function wordsOf({ name, suffix }: Command): Word[] {
@@ -71,8 +69,4 @@ export function variablesReadBy(script: string): string[] {
   ];
   const set = nodesOf(script, 'Assignment').map(({ name }) => name);
   return [...new Set(names)].filter((name) => /^[A-Z][A-Z\d_]*$/.test(name) && !set.includes(name));
-}
-
-export function quoted(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
 }

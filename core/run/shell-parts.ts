@@ -1,4 +1,5 @@
-import { type Command, parse } from 'unbash';
+import type { Command } from 'unbash';
+import { syntaxOf } from '../text/shell-syntax.ts';
 
 /** One simple command of a script. */
 export interface ShellPart {
@@ -36,14 +37,9 @@ export function partsOf(script: string): ShellPart[] | null {
 
 function partsOfScript(script: string, depth: number): ShellPart[] {
   if (depth > DEEPEST_SCRIPT) throw new Unreadable();
-  const commands: Command[] = [];
-  // The parser fills in much of its tree only when asked, and serialising asks for all of it.
-  JSON.parse(JSON.stringify(parse(script)), (_key, node) => {
-    if (node?.errors?.length > 0) throw new Unreadable();
-    if (node?.type === 'Command') commands.push(node);
-    return node;
-  });
-  return commands.flatMap((command) => partsOfCommand(command, depth));
+  const nodes = syntaxOf(script);
+  if (nodes.some((node) => 'errors' in node && node.errors?.length)) throw new Unreadable();
+  return nodes.flatMap((node) => (node.type === 'Command' ? partsOfCommand(node, depth) : []));
 }
 
 function partsOfCommand({ name, prefix, suffix }: Command, depth: number): ShellPart[] {
